@@ -75,10 +75,11 @@ def cell_histograms(
         note = f"The picture is {width}x{height}, smaller than one cell of {cell_size}x{cell_size}."
         return Cells(np.zeros((rows, cols, bins), np.float32), rule, note)
     reach = cell_size // 2  # A vote carries half a cell beyond the cell's edge.
-    weights = cell_shares(np.arange(-reach, cell_size + reach), np.arange(1), rule)
+    weights = cell_shares(np.arange(2 * cell_size) - reach, np.arange(1), rule)
+    border = reach, cell_size - reach
     magnitude, orientation = (
-        np.pad(gradients.magnitude, reach),
-        np.pad(gradients.orientation, reach),
+        np.pad(gradients.magnitude, border),
+        np.pad(gradients.orientation, border),
     )
     pooled = pool(magnitude, orientation, weights, rule, (rows, cols))
     return Cells(pooled.reshape(rows, cols, bins), rule)
@@ -141,17 +142,18 @@ def pool(
 ) -> Array:
     """Histogram a grid of `shape` blocks, one cell apart, from pixel [row, col] `origin` on.
 
-    `weights` is (cells, pixels) along a block's side. Gives (*shape, cells, cells, bins).
+    `weights` is (cells, pixels) along a block's side, which is a whole number of cells.
+    Gives (*shape, cells, cells, bins).
     """
     cells, side = weights.shape
-    out = np.zeros((shape[0], cells, shape[1], cells, rule.bins), np.float32)
+    out = np.zeros((*shape, cells, cells, rule.bins), np.float32)
     ends = np.add(origin, (np.array(shape) - 1) * rule.cell_size + side)
     if out.size:
         if (ends > magnitude.shape).any() or magnitude.shape != orientation.shape:
             raise ValueError(f"{shape} blocks need {ends} pixels, not {magnitude.shape}")
         step, soft = rule.cell_size, rule.interpolate_bins
         kernels.pool_votes(magnitude, orientation, *origin, step, weights, rule.span, soft, out)
-    return np.ascontiguousarray(out.transpose(0, 2, 1, 3, 4))
+    return out
 
 
 def cell_glyphs(cells: Cells) -> Glyphs:

@@ -64,9 +64,13 @@ def brightness(image: Array, rule: GradientRule, padding: int = 0) -> list[Array
     Each is float32, and mirrored outwards by `padding` and one pixel more.
     """
     compress = (np.arange(256) ** rule.gamma).astype(np.float32)
-    channels = [
-        cv2.LUT(channel, compress) for channel in cv2.split(mirrored(image, padding + 1))[:3]
-    ]
+    padded = mirrored(image, padding + 1)
+    if padded.ndim == 2:
+        channels = [cv2.LUT(padded, compress)]
+    else:
+        channels = list(np.empty((3, *padded.shape[:2]), np.float32))
+        flat = (channel.ravel() for channel in channels)
+        kernels.look_up_colours(padded.reshape(-1, padded.shape[2]), compress, *flat)
     if rule.smoothing:
         channels = [cv2.GaussianBlur(channel, (0, 0), rule.smoothing) for channel in channels]
     return channels

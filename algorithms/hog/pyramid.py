@@ -59,14 +59,15 @@ def plan_pyramid(
     """
     width, height = picture.size
     object_size = np.ceil(model.object_box[2:] - model.object_box[:2]).astype(int)
-    least = np.maximum(np.subtract(model.window, 2 * padding), object_size)
+    least = np.maximum(np.subtract(model.window, 2 * padding), object_size).tolist()
     levels = []
     for scale in (scale_factor**number for number in count()):
         size = round(width / scale), round(height / scale)
-        if (size < least).any():
+        if size[0] < least[0] or size[1] < least[1]:
             break
-        cols, rows = (np.add(size, 2 * padding) - model.window) // stride + 1
-        levels.append(Level(scale, size, int(rows), int(cols)))
+        cols = (size[0] + 2 * padding - model.window[0]) // stride + 1
+        rows = (size[1] + 2 * padding - model.window[1]) // stride + 1
+        levels.append(Level(scale, size, rows, cols))
     note = (
         f"No window fits: the picture is {width}x{height}, and the model needs at least "
         f"{least[0]}x{least[1]}. Raise scale to enlarge it."

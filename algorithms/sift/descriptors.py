@@ -71,7 +71,7 @@ def describe_keypoints(
 ) -> Descriptors:
     """Histogram the gradients in a 4x4 grid that is turned and scaled with the keypoint."""
     points, angles = oriented.points, oriented.angles
-    votes = np.empty((len(points), CELLS, CELLS, BINS), np.float32)
+    votes = np.zeros((len(points), CELLS, CELLS, BINS), np.float32)
     sigmas = points.sigmas / octaves.spacings[points.samples[:, 0]]
 
     def vote(batch: tuple[int, slice]) -> None:

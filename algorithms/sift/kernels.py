@@ -11,6 +11,7 @@ import numpy as np
 
 from algorithms.pipeline import Array
 from algorithms.pipeline.kernels import kernel
+from algorithms.pipeline.lanes import load, store
 
 ORIENTATION_BINS = 36
 ORIENTATION_SIGMA = 1.5  # Of the Gaussian weight, in the keypoint's σ. It reaches three of these.
@@ -19,6 +20,7 @@ CELL_WIDTH = 3.0  # In the keypoint's σ.
 
 u64: Any = np.uint64  # An unsigned index needs no test for counting from the end.
 f32: Any = np.float32
+_CORNERS = np.array([[0, 1, 0, 1], [0, 0, 1, 1]], f32)  # x, then y, of four neighbouring cells
 _VECTOR_MATHS = {"nnan", "nsz", "contract", "arcp"}
 
 
@@ -104,13 +106,13 @@ def _span(slope: float, shift: float, half: float, radius: int) -> tuple[float, 
 def descriptor_histograms(
     stack: Array, samples: Array, sigmas: Array, angles: Array, out: Array
 ) -> None:
-    """Fill (n, 4, 4, 8) `out`. Each gradient is shared between 2x2 cells and 2 directions."""
+    """Add to (n, 4, 4, 8) `out`. Each gradient is shared between 2x2 cells and 2 directions."""
     _, rows, cols = stack.shape
     half, one = (CELLS + 1) / 2, u64(1)  # Half a cell beyond the grid still counts towards it.
     most = (2 * round(CELL_WIDTH * sigmas.max() * half * math.sqrt(2)) + 1) ** 2
     dx, dy, weights = np.empty(most, f32), np.empty(most, f32), np.empty(most, f32)
     across, down = np.empty(most, f32), np.empty(most, f32)
-    votes = np.empty((CELLS + 3, CELLS + 3, BINS + 1), f32)  # With room to spill over.
+    votes = np.empty((CELLS + 2, CELLS + 2, BINS + 1, 4), f32)  # With room to spill over.
     for point in range(len(samples)):
         image, row, col = stack[samples[point, 1]], samples[point, 2], samples[point, 3]
         width = CELL_WIDTH * sigmas[point]
@@ -131,32 +133,32 @@ def descriptor_histograms(
                 down[count] = f32(i * cos + half) - f32(j) * f32(sin)
                 count += one
         _to_polar(dx, dy, weights, count)
-        votes[:] = 0
         _share_out(across, down, dx, weights, count, f32(angles[point] / (2 * math.pi)), votes)
         for r in range(CELLS):
             for c in range(CELLS):
-                for b in range(BINS):
-                    out[point, r, c, b] = votes[r + 1, c + 1, b]
-                out[point, r, c, 0] += votes[r + 1, c + 1, BINS]
+                for b in range(BINS + 1):
+                    above = votes[r, c, b, 3] + votes[r, c + 1, b, 2]
+                    beside = votes[r + 1, c, b, 1] + votes[r + 1, c + 1, b, 0]
+                    out[point, r, c, b % BINS] += above + beside
 
 
 @kernel(fastmath=_VECTOR_MATHS)
 def _share_out(
     across: Array, down: Array, turns: Array, weights: Array, count: int, own: float, votes: Array
 ) -> None:
-    flat, one = votes.reshape(-1), u64(1)
-    next_cell, next_row = u64(BINS + 1), u64((BINS + 1) * (CELLS + 3))
-    for k in range(u64(count)):
+    """Set `votes[row, col, bin]` to what the pixels between four cells give to each of them."""
+    places = np.empty(count, np.uint32)
+    for k in range(u64(count)):  # Leave only the fractions in `across`, `down` and `turns`.
         direction = (own - turns[k] + f32(2)) * f32(BINS)
         r, c, b = np.int32(down[k]), np.int32(across[k]), np.int32(direction)
-        lower = weights[k] * (down[k] - f32(r))
-        upper, rightwards, onwards = weights[k] - lower, across[k] - f32(c), direction - f32(b)
-        at = u64(r) * next_row + u64(c) * next_cell + u64(b & (BINS - 1))
-        for cell, vote in (
-            (at, upper - upper * rightwards),
-            (at + next_cell, upper * rightwards),
-            (at + next_row, lower - lower * rightwards),
-            (at + next_row + next_cell, lower * rightwards),
-        ):
-            flat[cell] += vote - vote * onwards
-            flat[cell + one] += vote * onwards
+        down[k], across[k], turns[k] = down[k] - f32(r), across[k] - f32(c), direction - f32(b)
+        places[k] = 4 * ((r * (CELLS + 2) + c) * (BINS + 1) + (b & (BINS - 1)))
+    votes[:] = 0
+    right, lower = load(_CORNERS, 0, 4), load(_CORNERS, 4, 4)
+    right_slope, lower_slope = right * 2 - 1, lower * 2 - 1
+    left, upper = right - right_slope, lower - lower_slope
+    for k in range(u64(count)):
+        shares = (left + right_slope * across[k]) * (upper + lower_slope * down[k]) * weights[k]
+        onwards, at = shares * turns[k], u64(places[k])
+        store(votes, at, load(votes, at, 4) + (shares - onwards))
+        store(votes, at + u64(4), load(votes, at + u64(4), 4) + onwards)

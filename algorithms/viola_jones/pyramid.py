@@ -119,16 +119,16 @@ def window_like(pyramid: Pyramid, box: Array) -> Window | None:
 
 def _level(grey: Array, scale: float, window: tuple[int, int], stride: int) -> Level:
     checkpoint()
-    height, width = np.rint(np.array(grey.shape, np.float32) / np.float32(scale)).astype(int)
+    height, width = (round(np.float32(side) / np.float32(scale)) for side in grey.shape)
     image = cv2.resize(grey, (width, height), interpolation=cv2.INTER_LINEAR_EXACT)
     step = stride if scale < FINE_FROM_SCALE else math.ceil(stride / 2)
-    grid = int(height - window[1]) // step + 1, int(width - window[0]) // step + 1
+    grid = (height - window[1]) // step + 1, (width - window[0]) // step + 1
     return Level(scale, image, step, grid, _scaled(window, scale))
 
 
 def _scaled(window: tuple[int, int], scale: float) -> tuple[int, int]:
-    width, height = np.rint(np.array(window, np.float32) * np.float32(scale))
-    return int(width), int(height)
+    width, height = (round(np.float32(side) * np.float32(scale)) for side in window)
+    return width, height
 
 
 def _within_sizes(

@@ -1,13 +1,14 @@
 """Slide the window over every level, and note the stage at which the cascade lets go of it."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from algorithms.boxes import Candidates, Detections
 from algorithms.pipeline import Array, EventBatch, EventLog, parallel_map
+from algorithms.pipeline.lanes import LANES
 from algorithms.viola_jones import scan_kernels
 from algorithms.viola_jones.cascade import FLAT, SKIPPED, Cascade
 from algorithms.viola_jones.pyramid import Level, Pyramid, Window, window_boxes
@@ -33,7 +34,7 @@ def scan_pyramid(
 ) -> Scan:
     """Run the cascade on every window. Most leave within a stage or two, which makes it fast."""
     stage_count = min(max_stages or cascade.stage_count, cascade.stage_count)
-    scan_level = partial(_exits, pyramid, cascade, min_contrast, stage_count)
+    scan_level = _level_scanner(pyramid, cascade, min_contrast, stage_count)
     exits = tuple(parallel_map(scan_level, pyramid.levels))
     windows, boxes = surviving_windows(pyramid, exits, stage_count)
     detections = Detections.of(boxes, 1.0, cascade.labels[0])
@@ -95,24 +96,35 @@ def _rows_scanned(pyramid: Pyramid, level: Level) -> int:
     return min(max(math.ceil(whole_steps / stripes), 1) * stripes, level.grid[0])
 
 
-def _exits(
-    pyramid: Pyramid, cascade: Cascade, min_contrast: float, stages: int, level: Level
-) -> Array:
-    step, columns = level.step, level.grid[1]
-    rows, pitch = level.image.shape[0] // step + 1, level.image.shape[1] // step + 1
-    tables = np.zeros((3 if cascade.tilted.any() else 2, step, step, rows, pitch), np.uint32)
-    scan_kernels.fill_tables(level.image, step, tables)
-    (width, height), layout = cascade.size, (max(cascade.size), np.array(tables.shape))
-    node_tables = np.where(cascade.tilted, TILTED, SUMS)
-    offsets = scan_kernels.table_offsets(cascade.corners, node_tables, *layout)
+def _level_scanner(
+    pyramid: Pyramid, cascade: Cascade, min_contrast: float, stages: int
+) -> Callable[[Level], Array]:
+    """Give a function from a level to its exits. What all levels share is worked out once."""
+    width, height = cascade.size
+    table_count = 3 if cascade.tilted.any() else 2
+    nodes = cascade.corners, np.where(cascade.tilted, TILTED, SUMS), max(width, height)
     inside = [[1, 1], [width - 1, 1], [1, height - 1], [width - 1, height - 1]]
-    inner = scan_kernels.table_offsets(np.array([inside] * 2), np.array([SUMS, SQUARES]), *layout)
-    exits = np.full((level.grid[0], pitch), SKIPPED, np.uint8)
-    scan_kernels.scan_level(
-        tables.ravel(), pitch, columns, offsets, inner.ravel(),
+    gate = np.array([inside] * 2), np.array([SUMS, SQUARES]), max(width, height)
+    rules = (
         float((width - 2) * (height - 2)), float(min_contrast), pyramid.skips,
         cascade.kind == "lbp", cascade.stage_thresholds[:stages], cascade.stage_starts,
         cascade.tree_starts, cascade.weights, cascade.thresholds, cascade.subsets,
-        cascade.children, cascade.votes, exits[: _rows_scanned(pyramid, level)].ravel(),
+        cascade.children, cascade.votes.astype(np.float64),
     )  # fmt: skip
-    return exits[:, :columns].copy()
+
+    def exits_of(level: Level) -> Array:
+        step, columns = level.step, level.grid[1]
+        rows, pitch = level.image.shape[0] // step + 1, level.image.shape[1] // step + 1
+        shape = table_count, step, step, rows, pitch
+        tables = np.zeros(math.prod(shape) + LANES, np.uint32)
+        scan_kernels.fill_tables(level.image, step, tables[:-LANES].reshape(shape))
+        offsets = scan_kernels.table_offsets(*nodes, step, rows, pitch)
+        inner = scan_kernels.table_offsets(*gate, step, rows, pitch).ravel()
+        exits = np.full((level.grid[0], pitch), SKIPPED, np.uint8)
+        scanned = exits[: _rows_scanned(pyramid, level)].ravel()
+        scan_kernels.scan_level(
+            tables.view(np.int32), pitch, columns, offsets, inner, *rules, scanned
+        )
+        return exits[:, :columns].copy()
+
+    return exits_of

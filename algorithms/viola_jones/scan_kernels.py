@@ -1,8 +1,8 @@
 """Compiled loops for `scan.py`. `window.trace_window` is the plain version, for one window.
 
-The loops are turned inside out: one feature is measured on many windows before the next. A
-level's integral image is dealt into step × step planes, by the remainders of y and x, so that
-neighbouring windows read neighbouring entries and a feature is a few vector loads. Windows are
+A level's integral image is dealt into step × step planes, by the remainders of y and x, so that
+neighbouring windows read neighbouring entries. A feature of a window and of the next `LANES` − 1
+is then a few vector loads. Survivors come in clusters, so that pays at every stage. Windows are
 numbered row · pitch + column; the numbers past the end of a row are measured and ignored.
 Tables are 32 bits wide and may wrap around: the differences over one window are still exact.
 """
@@ -13,14 +13,14 @@ import numpy as np
 
 from algorithms.pipeline import Array
 from algorithms.pipeline.kernels import kernel
+from algorithms.pipeline.lanes import LANES, Lanes, load, spread, store, to_float32, where
 from algorithms.viola_jones.cascade import FLAT, SKIPPED
 
 SQUARES, SUMS, TILTED = 0, 1, 2  # The tables, in the order in which they are stored.
 CHUNK = 4096  # Windows worked on at once, so that their tables stay in the processor's cache.
-SPARSE = 10  # Once fewer than one window in this many is left, only those are measured.
 
 u64: Any = np.uint64  # An unsigned index needs no test for counting from the end.
-f32 = np.float32
+f32, i32 = np.float32, np.int32
 
 
 @kernel(_nrt=False)
@@ -66,12 +66,13 @@ def fill_tables(image: Array, step: int, tables: Array) -> None:
 
 
 @kernel()
-def table_offsets(points: Array, tables: Array, size: int, shape: Array) -> Array:
+def table_offsets(
+    points: Array, tables: Array, size: int, step: int, rows: int, pitch: int
+) -> Array:
     """Say where window 0 finds (n, m, 2) points of (n) tables, in the flattened `fill_tables`.
 
-    `shape` is that of the tables, and no coordinate is above `size`.
+    No coordinate is above `size`.
     """
-    _, step, _, rows, pitch = shape
     plane = rows * pitch
     across, down = np.empty(size + 1, np.int64), np.empty(size + 1, np.int64)
     for at in range(size + 1):
@@ -107,54 +108,70 @@ def _contrast_gate(
         factors[at] = factor if area * factor < limit else f32(0)
 
 
-@kernel(_nrt=False)
-def _haar_test(
-    table: Array, corners: Array, weights: Array, threshold: float,
-    windows: Array, count: int, dense: bool, factors: Array, goes_left: Array,
-) -> None:  # fmt: skip
-    """Test one node on windows 0 to `count` if dense, else on the first `count` of `windows`."""
-    a, b, c, d = corners[0], corners[1], corners[2], corners[3]
-    e, f, g, h = corners[4], corners[5], corners[6], corners[7]
-    i, j, k, m = corners[8], corners[9], corners[10], corners[11]
-    first, second, third = weights[0], weights[1], weights[2]
-    if dense:
-        for at in range(u64(count)):
-            raw = first * f32(_box(table, at, a, b, c, d))
-            raw += second * f32(_box(table, at, e, f, g, h))
-            if third:
-                raw += third * f32(_box(table, at, i, j, k, m))
-            goes_left[at] = raw * factors[at] < threshold
-    else:
-        for place in range(u64(count)):
-            at = u64(windows[place])
-            raw = first * f32(_box(table, at, a, b, c, d))
-            raw += second * f32(_box(table, at, e, f, g, h))
-            if third:
-                raw += third * f32(_box(table, at, i, j, k, m))
-            goes_left[place] = raw * factors[at] < threshold
+@kernel(inline="always")
+def _boxes(table: Array, at: int, a: int, b: int, c: int, d: int) -> Lanes:
+    """As `_box`, for window `at` and those after it."""
+    right = load(table, at + d, LANES) - load(table, at + b, LANES)
+    return right - load(table, at + c, LANES) + load(table, at + a, LANES)
 
 
-@kernel(_nrt=False)
-def _lbp_test(
-    table: Array, corners: Array, subset: Array,
-    windows: Array, count: int, dense: bool, goes_left: Array,
-) -> None:  # fmt: skip
-    """As `_haar_test`. `goes_left` holds the codes first, one neighbouring cell at a time."""
-    a, b, c, d = corners[5], corners[6], corners[9], corners[10]
-    goes_left[:count] = 0
+@kernel(inline="always")
+def _haar_value(table: Array, at: int, corners: Array, weights: Array) -> Lanes:
+    """Give the weighted sum of a feature's rectangles."""
+    raw = to_float32(_boxes(table, at, corners[0], corners[1], corners[2], corners[3])) * weights[0]
+    second = _boxes(table, at, corners[4], corners[5], corners[6], corners[7])
+    raw = raw + to_float32(second) * weights[1]
+    if weights[2]:
+        third = _boxes(table, at, corners[8], corners[9], corners[10], corners[11])
+        raw = raw + to_float32(third) * weights[2]
+    return raw
+
+
+@kernel(inline="always")
+def _lbp_test(table: Array, at: int, corners: Array, subset: Array) -> Lanes:
+    """Say which windows have a code in the subset."""
+    centre = _boxes(table, at, corners[5], corners[6], corners[9], corners[10])
+    code = spread(i32(0), LANES)
     for cell in (0, 1, 2, 6, 10, 9, 8, 4):  # Top-left corners, clockwise round the centre.
-        e, f, g, h = corners[cell], corners[cell + 1], corners[cell + 4], corners[cell + 5]
-        if dense:
-            for at in range(u64(count)):
-                brighter = _box(table, at, e, f, g, h) >= _box(table, at, a, b, c, d)
-                goes_left[at] = 2 * goes_left[at] + brighter
-        else:
-            for place in range(u64(count)):
-                at = u64(windows[place])
-                brighter = _box(table, at, e, f, g, h) >= _box(table, at, a, b, c, d)
-                goes_left[place] = 2 * goes_left[place] + brighter
-    for place in range(u64(count)):
-        goes_left[place] = subset[u64(goes_left[place] >> 5)] >> (goes_left[place] & 31) & 1
+        a, b, c, d = corners[cell], corners[cell + 1], corners[cell + 4], corners[cell + 5]
+        code = code + code + where(_boxes(table, at, a, b, c, d) >= centre, i32(1), 0)
+    bits = spread(i32(0), LANES)
+    for word in range(8):
+        bits = where(code >> 5 == word, i32(subset[word]), bits)
+    return bits >> (code & 31) & 1 == 1
+
+
+@kernel(_nrt=False)
+def _stage_sums(
+    table: Array, windows: Array, factors: Array, lbp: bool, tree_starts: Array, offsets: Array,
+    weights: Array, thresholds: Array, subsets: Array, children: Array, votes: Array, sums: Array,
+) -> None:  # fmt: skip
+    """Set `sums[window]` to the votes of some trees, for ascending `windows` and others nearby."""
+    done = u64(0)
+    for place in range(u64(len(windows))):
+        at = u64(windows[place])
+        if at < done:
+            continue
+        factor, total = load(factors, at, LANES), spread(0.0, LANES)
+        for tree in range(u64(len(tree_starts) - 1)):
+            root, end = u64(tree_starts[tree]), u64(tree_starts[tree + u64(1)])
+            if end - root == 1 and not lbp:
+                value = _haar_value(table, at, offsets[root], weights[root]) * factor
+                total = total + where(value < thresholds[root], votes[root, 0], votes[root, 1])
+                continue
+            at_node = spread(i32(0), LANES)
+            for node in range(root, end):
+                if lbp:
+                    left = _lbp_test(table, at, offsets[node], subsets[node])
+                else:
+                    value = _haar_value(table, at, offsets[node], weights[node]) * factor
+                    left = value < thresholds[node]
+                here = at_node == node - root
+                total = total + where(here, where(left, votes[node, 0], votes[node, 1]), 0.0)
+                following = where(left, i32(children[node, 0]), children[node, 1])
+                at_node = where(here, following, at_node)
+        store(sums, at, total)
+        done = at + u64(LANES)
 
 
 @kernel(_nrt=False)
@@ -185,51 +202,31 @@ def scan_level(
 ) -> None:  # fmt: skip
     """Fill flat `exits` (rows · pitch) with the number of stages that each window passes.
 
-    `offsets` (nodes, corners) and `inner` (8) say where in `table` window 0 reads.
+    `offsets` (nodes, corners) and `inner` (8) say where in the int32 `table` window 0 reads.
+    The table has `LANES` spare entries at its end.
     """
     chunk = max(CHUNK // pitch, 1) * pitch
-    windows, at_node = np.empty(chunk, np.uint32), np.empty(chunk, np.int32)
-    factors, sums = np.ones(chunk, f32), np.empty(chunk, np.float64)
-    goes_left = np.empty(chunk, np.int32)
+    windows = np.empty(chunk, np.uint32)
+    factors, sums = np.ones(chunk + LANES, f32), np.empty(chunk + LANES, np.float64)
     for start in range(0, len(exits), chunk):
         near, out = table[start:], exits[start : start + chunk]
         span = len(out) - pitch + columns
         if not lbp:
             _contrast_gate(near, inner, area, min_contrast, factors[:span])
-        alive = span
-        for stage in range(len(stage_thresholds)):
-            dense = alive * SPARSE >= span
-            count = span if dense else alive
-            sums[:count] = 0
-            for tree in range(stage_starts[stage], stage_starts[stage + 1]):
-                root, end = tree_starts[tree], tree_starts[tree + 1]
-                for node in range(root, end):
-                    if lbp:
-                        _lbp_test(near, offsets[node], subsets[node], windows, count, dense,
-                                  goes_left)  # fmt: skip
-                    else:
-                        _haar_test(near, offsets[node], weights[node], thresholds[node], windows,
-                                   count, dense, factors, goes_left)  # fmt: skip
-                    left, right = votes[node, 0], votes[node, 1]
-                    if end - root == 1:
-                        for place in range(u64(count)):
-                            sums[place] += left if goes_left[place] else right
-                        continue
-                    next_left, next_right = children[node, 0], children[node, 1]
-                    for place in range(u64(count)):
-                        here = (node == root) | (at_node[place] == node - root)
-                        vote = left if goes_left[place] else right
-                        following = next_left if goes_left[place] else next_right
-                        sums[place] += vote if here else f32(0)
-                        at_node[place] = following if here else at_node[place]
-            needed = stage_thresholds[stage]
+        alive = -(-span // LANES)
+        for group in range(alive):  # The first stage is run on every window.
+            windows[group] = group * LANES
+        for stage, needed in enumerate(stage_thresholds):
+            trees = tree_starts[stage_starts[stage] : stage_starts[stage + 1] + 1]
+            _stage_sums(near, windows[:alive], factors, lbp, trees, offsets, weights, thresholds,
+                        subsets, children, votes, sums)  # fmt: skip
             if stage == 0:
                 alive = _first_verdicts(sums, needed, factors, pitch, columns, skips, out, windows)
                 continue
             left_over = 0
             for place in range(u64(alive)):
                 at = windows[place]
-                passes = sums[u64(at) if dense else place] >= needed
+                passes = sums[at] >= needed
                 out[at] = stage + passes
                 windows[u64(left_over)] = at
                 left_over += passes
