@@ -1,6 +1,6 @@
-"""A fixed set of boxes that a network scores for every class, and the threshold on them."""
+"""Boxes that a network scores for every class, and the threshold on them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -10,8 +10,10 @@ from algorithms.boxes.geometry import FOUND_IOU, area, iou
 from algorithms.pipeline import Array, Integer, Real, Report, Run, Settings, Step
 
 MIN_PICTURE_SIDE = 16  # A thinner picture holds no object, whatever it looks like enlarged.
-_THRESHOLD_HELP = "The least probability that counts."
-_LEAST, _MOST_CANDIDATES = 0.001, 20_000
+PROBABILITY_THRESHOLD = Real(
+    "score_threshold", 0.6, "The least probability that counts.", low=0.001, high=1, step=0.001
+)
+_MOST_CANDIDATES = 20_000
 
 
 @dataclass(frozen=True)
@@ -39,23 +41,31 @@ def accept_scores(
     scored: ScoredBoxes, *, score_threshold: float, max_candidates: int | None = None
 ) -> Accepted:
     """Keep every pair of a box and a class whose probability reaches the threshold."""
-    passing = np.flatnonzero(scored.scores.ravel() >= np.float64(score_threshold))
-    rows, columns = np.divmod(passing[:0] if scored.note else passing, len(scored.labels))
-    solid = area(scored.boxes[rows]) > 0
+    scores = scored.scores[: 0 if scored.note else None]
+    boxes = scored.boxes[: len(scores), None]
+    return accept_pairs(boxes, scores, scored.labels, score_threshold, max_candidates)
+
+
+def accept_pairs(
+    boxes: Array, scores: Array, labels: tuple[str, ...], least: float, most: int | None = None
+) -> Accepted:
+    """`scores` is (n, classes). `boxes` is (n, classes, 4), or (n, 1, 4) if classes share one."""
+    boxes = np.broadcast_to(boxes, (*scores.shape, 4))
+    rows, columns = np.divmod(np.flatnonzero(scores >= np.float64(least)), len(labels))
+    solid = area(boxes[rows, columns]) > 0
     rows, columns = rows[solid], columns[solid]
-    best = np.argsort(-scored.scores[rows, columns], kind="stable")[:max_candidates]
-    index, column = rows[best], columns[best]
-    labels = np.array(scored.labels)[column]
-    detections = Detections.of(scored.boxes[index], scored.scores[index, column], labels)
-    return Accepted(detections, index, len(rows), floor=score_threshold)
+    best = np.argsort(-scores[rows, columns], kind="stable")[:most]
+    pairs = rows[best], columns[best]
+    detections = Detections.of(boxes[pairs], scores[pairs], np.array(labels)[pairs[1]])
+    return Accepted(detections, pairs[0], len(rows), floor=least)
 
 
 def threshold_step(source: str, default: float, noun: str, *, capped: bool = True) -> Step:
     """`source` names a step that gives `ScoredBoxes`, and `noun` what makes each of them."""
-    threshold = Real("score_threshold", default, _THRESHOLD_HELP, low=_LEAST, high=1, step=_LEAST)
+    threshold = replace(PROBABILITY_THRESHOLD, default=default)
     cap = Integer("max_candidates", 1000, "Pass on at most this many boxes, the best.",
                   low=1, high=_MOST_CANDIDATES)  # fmt: skip
-    report = partial(_threshold_report, source, threshold, noun)
+    report = partial(_threshold_report, source, noun)
     parameters = (threshold, cap) if capped else (threshold,)
     return Step("threshold", accept_scores, (source,), parameters, report=report)
 
@@ -79,26 +89,48 @@ def placement_report(source: str, noun: str, size: str, run: Run, box: Array) ->
     return Report(count > 0, reason, scored.boxes[best], margin, (size,), larger, {noun: best})
 
 
-def _threshold_report(source: str, slider: Real, noun: str, run: Run, box: Array) -> Report:
-    scored: ScoredBoxes = run[source]
-    on_it = np.flatnonzero(iou(scored.boxes, box) >= FOUND_IOU)
-    if not len(on_it):
+def pairs_report(
+    run: Run, box: Array, boxes: Array, scores: Array, labels: tuple[str, ...], noun: str
+) -> Report:
+    """What the threshold did to an object's best pair. The arrays are as for `accept_pairs`."""
+    on_it = np.where(iou(boxes, box) >= FOUND_IOU, scores, -np.inf)
+    if not np.isfinite(on_it).any():
         return Report(False, f"No box that came this far has an IoU of {FOUND_IOU} with it.")
-    row = int(on_it[scored.scores[on_it].max(axis=1).argmax()])
-    column, threshold = int(scored.scores[row].argmax()), float(run.settings["score_threshold"])
-    score, focus = float(scored.scores[row, column]), {noun: row}
-    survived = run["threshold"].detections.best_on(box) is not None
-    reason = f"Its best box scores {score:.3g} as {scored.labels[column]}, "
-    fix: dict[str, float] = {}
-    if score < threshold:
-        reason += f"under the threshold of {threshold:g}."
-        fix["score_threshold"] = slider.notch_below(score)
-    else:
-        reason += f"which reaches the threshold of {threshold:g}."
-    rank = int((scored.scores >= score).sum())
-    if not survived and rank > int(run.settings.get("max_candidates", rank)):
-        reason += f" It is number {rank} by score, and {run.settings['max_candidates']} are kept."
-        fix["max_candidates"] = rank
-    fixes = (fix,) if fix and score >= slider.low and rank <= _MOST_CANDIDATES else ()
-    governing = tuple(fix) or ("score_threshold",)
-    return Report(survived, reason, scored.boxes[row], score - threshold, governing, fixes, focus)
+    row, column = (int(at) for at in np.unravel_index(on_it.argmax(), on_it.shape))
+    best = np.broadcast_to(boxes, (*scores.shape, 4))[row, column]
+    score, focus = float(scores[row, column]), {noun: row, "class": column}
+    report = against_threshold(run, score, labels[column], best, focus)
+    rank, cap = int((scores >= score).sum()), run.settings.get("max_candidates")
+    if cap is None or rank <= int(cap) or run["threshold"].detections.best_on(box) is not None:
+        return report
+    fixes = [{"max_candidates": rank}] if report.survived else list(report.suggestions)
+    return replace(
+        report,
+        survived=False,
+        reason=f"{report.reason} It is number {rank} by score, and {cap} are kept.",
+        parameters=(*report.parameters[report.survived :], "max_candidates"),
+        suggestions=tuple(
+            {**fix, "max_candidates": rank} for fix in fixes if rank <= _MOST_CANDIDATES
+        ),
+    )
+
+
+def against_threshold(
+    run: Run, score: float, label: str, candidate: Array, focus: dict[str, int]
+) -> Report:
+    slider, threshold = run.method.parameters["score_threshold"], run.settings["score_threshold"]
+    assert isinstance(slider, Real)
+    margin = float(score) - float(threshold)
+    verdict = "which reaches" if margin >= 0 else "under"
+    reason = (
+        f"Its best box scores {score:.3g} as {label}, {verdict} the threshold of {threshold:g}."
+    )
+    fixes: tuple[Settings, ...] = ()
+    if margin < 0 and score >= slider.low:
+        fixes = ({"score_threshold": slider.notch_below(float(score))},)
+    return Report(margin >= 0, reason, candidate, margin, ("score_threshold",), fixes, focus)
+
+
+def _threshold_report(source: str, noun: str, run: Run, box: Array) -> Report:
+    scored: ScoredBoxes = run[source]
+    return pairs_report(run, box, scored.boxes[:, None], scored.scores, scored.labels, noun)

@@ -12,7 +12,8 @@ import numpy as np
 
 from algorithms.dpm.model import CHANNELS, OCTAVE_CLASSES, Component, Model, Snapshot
 from algorithms.dpm.published import OtherKind, read_matlab, read_opencv
-from algorithms.formats.files import atomic_write, naming
+from algorithms.formats.archives import read_arrays, write_arrays
+from algorithms.formats.files import MAX_TEXT, naming, require_small
 from algorithms.pipeline import Array, InputError, named_arrays
 
 FORMAT, VERSION = "detscope-dpm", 1
@@ -23,6 +24,7 @@ WEAKEST_SPRING = 1e-9
 
 def read_model(path: Path) -> Model:
     """Read our `.npz`, a voc-release5 `.mat` or OpenCV's XML, whatever the file is called."""
+    require_small(path, MAX_TEXT)
     with naming(path), path.open("rb") as file:
         start = file.read(128)
     if not start:
@@ -38,28 +40,29 @@ def read_model(path: Path) -> Model:
     try:
         with np.errstate(all="ignore"):
             model = reader(path)
-        _check(model)
+            _check(model)
+    except InputError:
+        raise
     except OtherKind as error:
         raise InputError(f"{path}: not a DPM model that we run: {error}") from error
     except Exception as error:  # Three parsers and zlib each fail in their own ways.
         cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
-        raise InputError(f"{path}: the model is damaged ({' '.join(cause.split())})") from error
+        raise InputError(
+            f"{path}: the model is damaged ({' '.join(cause.split())[:120]})"
+        ) from error
     return model
 
 
 def write_model(model: Model, path: Path) -> None:
-    arrays = named_arrays(model) | {"format": np.array(FORMAT), "version": np.array(VERSION)}
-    with atomic_write(path) as temporary, temporary.open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, **arrays)
+    write_arrays(path, {**named_arrays(model), "format": FORMAT, "version": VERSION})
 
 
 def _read_archive(path: Path) -> Model:
-    with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
-        if str(archive.get("format")) != FORMAT:
-            raise OtherKind("it was not written by `detscope train dpm`")
-        if archive["version"] != VERSION:
-            raise OtherKind(f"it has format version {archive['version']}, and we read {VERSION}")
-        arrays = dict(archive)
+    arrays = read_arrays(path)
+    if str(arrays.get("format")) != FORMAT:
+        raise OtherKind("it was not written by `detscope train dpm`")
+    if arrays["version"] != VERSION:
+        raise OtherKind(f"it has format version {arrays['version']}, and we read {VERSION}")
     snapshots = tuple(
         Snapshot(
             str(arrays[f"{name}.title"]),

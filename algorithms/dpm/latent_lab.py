@@ -10,12 +10,12 @@ import numpy as np
 from algorithms.dpm.model import CHANNELS, Component, Filters, Model, with_mirrors
 from algorithms.dpm.training import initial
 from algorithms.dpm.training.negatives import hard_negatives
-from algorithms.dpm.training.pictures import View
 from algorithms.dpm.training.positives import Labelled, Positive, describe_positives, relabel
 from algorithms.dpm.training.vectors import Matcher, as_svm, constraints, with_svm
 from algorithms.learning.hard_negatives import HardNegatives
 from algorithms.learning.lab_data import LabData
 from algorithms.learning.latent import CHOOSE, MINE, REFIT, Objective, draw_bags, mi_svm, objective
+from algorithms.learning.scenes import Scene
 from algorithms.learning.svm import fit_svm
 from algorithms.pipeline import Array, Integer, Method, Real, Step, parallel_map, report_progress
 
@@ -31,7 +31,7 @@ class Examples:
     label: str
     images: tuple[Array, ...]
     positives: tuple[Positive, ...]  # one for each image
-    backgrounds: tuple[View, ...]
+    backgrounds: tuple[Scene, ...]
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def learn_root(data: LabData, *, cost: float = 0.02) -> History:
         data.label,
         tuple(each.image for each in figures),
         tuple(positives),
-        tuple(View(each.image, each.objects, each.ignored) for each in scenes),
+        tuple(scenes),
     )
     mean = initial.mean_template(np.array([each.warped for each in positives]))
     return alternate(examples, Component.rigid(mean), ROOT_ROUNDS, cost)

@@ -4,6 +4,7 @@ These raise ValueError with the cause; `files.py` adds the file's name and check
 """
 
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -11,6 +12,7 @@ import numpy as np
 from defusedxml import ElementTree
 
 from algorithms.dpm.model import CHANNELS, OCTAVE_CLASSES, Component, Model, mirror
+from algorithms.formats.matlab import is_hdf5, read_variables
 from algorithms.pipeline import Array
 
 _EDGES = ("x1", "y1", "x2", "y2")
@@ -22,13 +24,10 @@ class OtherKind(ValueError):
 
 def read_matlab(path: Path) -> Model:
     """The file holds a grammar. A star model's start symbol has one rule for each component."""
-    from scipy.io import loadmat, matlab  # Slow to import.
-
-    with path.open("rb") as file:
-        if matlab.matfile_version(file)[0] == 2:
-            raise OtherKind("it is in MATLAB's v7.3 format; save it with -v7")
-        model = loadmat(file, struct_as_record=False, squeeze_me=True).get("model")
-    if not hasattr(model, "_fieldnames"):
+    if is_hdf5(content := path.read_bytes()):
+        raise OtherKind("it is in MATLAB's v7.3 format; save it with -v7")
+    model = read_variables(content).get("model")
+    if not isinstance(model, SimpleNamespace):
         raise OtherKind("it has no structure named `model`")
     if not hasattr(model, "blocks") or not hasattr(model, "rules"):
         raise OtherKind("it is not from voc-release5 (earlier releases have no `blocks`)")

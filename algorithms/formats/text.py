@@ -6,13 +6,14 @@ import unicodedata
 from pathlib import Path
 from typing import Any
 
-from algorithms.formats.files import naming
+from algorithms.formats.files import MAX_JSON, MAX_TEXT, naming, read_bytes, require_small
 from algorithms.pipeline import InputError
 
 LARGEST = 1e15  # Far beyond any coordinate or score, and safe to multiply.
 
 
 def read_text(path: Path) -> str:
+    require_small(path, MAX_TEXT)
     try:
         with naming(path):
             text = path.read_text(encoding="utf-8-sig")
@@ -28,8 +29,7 @@ def numbered_lines(path: Path) -> list[tuple[int, str]]:
 
 
 def read_json(path: Path) -> Any:
-    with naming(path):
-        content = path.read_bytes()
+    content = read_bytes(path, MAX_JSON)
     if not content.strip():
         raise InputError(f"{path}: the file is empty")
     try:

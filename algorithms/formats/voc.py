@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, ElementTree, ParseError, SubElement, 
 
 from defusedxml.ElementTree import fromstring
 
-from algorithms.formats.files import atomic_write, naming
+from algorithms.formats.files import MAX_TEXT, atomic_write, read_bytes
 from algorithms.formats.text import flag, number, tidy
 from algorithms.formats.truth import Truth
 from algorithms.pipeline import InputError
@@ -59,8 +59,7 @@ def write_voc(
 
 
 def parse_xml(path: Path) -> Element:
-    with naming(path):
-        content = path.read_bytes().removeprefix(BOM_UTF8)
+    content = read_bytes(path, MAX_TEXT).removeprefix(BOM_UTF8)
     document = content.lstrip()  # XML allows nothing before its declaration; editors do.
     try:
         return fromstring(document)

@@ -1,14 +1,12 @@
 """A linear SVM over a window's descriptor: OpenCV's people detector, or the user's `.npz`."""
 
-import zipfile
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from algorithms.formats.files import atomic_write, naming
+from algorithms.formats.archives import read_arrays, write_arrays
 from algorithms.pipeline import Array, InputError, ModelEntry, Models
 
 FORMAT, VERSION = "detscope-hog", 1
@@ -48,25 +46,20 @@ def people_model() -> HogModel:
 
 
 def write_model(path: Path, model: HogModel) -> None:
-    with atomic_write(path) as temporary, temporary.open("wb") as file:
-        np.savez(file, format=FORMAT, version=VERSION, **vars(model))
+    write_arrays(path, {"format": FORMAT, "version": VERSION, **vars(model)})
 
 
 def read_model(path: Path) -> HogModel:
     if path == _OPENCV:
         return people_model()
-    with naming(path), path.open("rb") as file:
-        try:
-            with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-                arrays = {name: np.asarray(archive[name]) for name in archive.files}
-        except (ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-            raise InputError(f"{path}: not a HOG model in .npz format ({error})") from error
+    arrays = read_arrays(path)
     try:
         return _checked(arrays)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 
 
+@np.errstate(all="ignore")
 def _checked(arrays: dict[str, Array]) -> HogModel:
     if str(arrays.get("format", FORMAT)) != FORMAT:
         raise InputError(f"this is a {arrays['format']} file, not a HOG model")

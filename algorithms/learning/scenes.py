@@ -62,7 +62,7 @@ class SceneFiles:
     def __getitem__(self, index: int) -> Scene:
         if index in self._kept:
             return self._kept[index]
-        scene = _read(self._pictures[index]).shrunk(self._max_side)
+        scene = read_scene(self._pictures[index]).shrunk(self._max_side)
         if scene.image.nbytes <= self._room:
             self._kept[index] = scene
             self._room -= scene.image.nbytes
@@ -82,7 +82,7 @@ def with_objects(pictures: Sequence[TrainingPicture]) -> Iterator[Scene]:
     chosen = [picture for picture in pictures if len(picture.objects)]
     for number, picture in enumerate(chosen, 1):
         report_progress(0, f"Reading the objects in picture {number} of {len(chosen)}")
-        yield _read(picture)
+        yield read_scene(picture)
 
 
 def usual_shape(boxes: Array, pixels: float) -> Array:
@@ -134,5 +134,5 @@ class Framing:
         return windows + [cv2.flip(window, 1) for window in windows if self.mirror]
 
 
-def _read(picture: TrainingPicture) -> Scene:
+def read_scene(picture: TrainingPicture) -> Scene:
     return Scene(read_picture(picture.path), picture.objects, picture.ignored)

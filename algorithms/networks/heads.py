@@ -9,12 +9,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from zipfile import BadZipFile
-from zlib import error as ZlibError
 
 import numpy as np
 
-from algorithms.formats.files import atomic_write, naming
+from algorithms.formats.archives import read_arrays, write_arrays
 from algorithms.networks.layers import Weights
 from algorithms.networks.weights import BACKBONES, require_backbone
 from algorithms.pipeline import Array, InputError, ModelEntry, Models
@@ -45,15 +43,13 @@ def write_head(head: Head, path: Path) -> None:
         if values.size >= LARGE:
             scales = np.maximum(abs(arrays[name]).max(axis=0), 1e-20) / 127
             arrays[name], arrays[name + _SCALES] = np.rint(values / scales).astype(np.int8), scales
-    with atomic_write(path) as temporary, temporary.open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, **arrays)
+    write_arrays(path, arrays)
 
 
 def read_head(method: str, layout: Layout, path: Path) -> Head:
     """Read a head for a method, and make sure that its backbone is here too."""
     try:
-        with naming(path), path.open("rb") as file, np.load(file) as saved:
-            head = _unpack(dict(saved), path)
+        head = _unpack(read_arrays(path), path)
         if head.method != method:
             raise InputError(f"{path}: this is a model for {head.method}, not for {method}")
         if head.backbone not in BACKBONES:
@@ -62,7 +58,7 @@ def read_head(method: str, layout: Layout, path: Path) -> Head:
             weight, bias = head.weights[f"{name}.weight"], head.weights[f"{name}.bias"]
             if (weight.shape, bias.shape) != (shape, shape[1:]):
                 raise InputError(f"{path}: layer {name} is {weight.shape}, but must be {shape}")
-    except (ValueError, KeyError, TypeError, EOFError, BadZipFile, ZlibError) as error:
+    except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path}: damaged, or not from `detscope train {method}`") from error
     if not all(np.isfinite(values).all() for values in head.weights.values()):
         raise InputError(f"{path}: some weights are not finite numbers")
@@ -81,6 +77,7 @@ def shipped_head(method: str, backbone: str, layout: Layout) -> Models:
     return Models(name, entries, partial(read_head, method, layout), (".npz",))
 
 
+@np.errstate(all="ignore")
 def _unpack(arrays: dict[str, Array], path: Path) -> Head:
     about = json.loads(str(arrays.pop("about")))
     if (version := int(arrays.pop("format_version"))) != FORMAT_VERSION:

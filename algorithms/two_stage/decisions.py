@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from algorithms.boxes import Candidates, Detections, area, clip
+from algorithms.boxes import clip
 from algorithms.boxes.decoding import decode_offsets
+from algorithms.boxes.scored import Accepted, accept_pairs
 from algorithms.pipeline import Array, EventBatch, EventLog
 from algorithms.pipeline.picture import Input
-
-MIN_PICTURE_SIDE = 16  # A thinner picture holds no object, whatever it looks like enlarged.
 
 
 @dataclass(frozen=True)
@@ -27,14 +26,6 @@ class Regressed:
     after: Array  # (n, classes, 4) clipped to the picture
 
 
-@dataclass(frozen=True)
-class Accepted(Candidates):
-    """`detections` are best first. A proposal appears once for each class that accepts it."""
-
-    proposal: Array  # (k,) the row of each in the earlier steps
-    class_index: Array  # (k,) and its column
-
-
 def regress_boxes(prepared: Input, scores: ClassScores, *, regression: bool = True) -> Regressed:
     """Move and stretch each proposal to where the object that it partly covers seems to be."""
     offsets = scores.offsets if regression else np.zeros_like(scores.offsets)
@@ -44,12 +35,7 @@ def regress_boxes(prepared: Input, scores: ClassScores, *, regression: bool = Tr
 
 def accept_boxes(scores: ClassScores, boxes: Regressed, *, score_threshold: float) -> Accepted:
     """Keep every pair of a proposal and a class whose score reaches the threshold."""
-    proposal, column = np.nonzero((scores.scores >= score_threshold) & (area(boxes.after) > 0))
-    order = np.argsort(-scores.scores[proposal, column], kind="stable")
-    pairs = proposal[order], column[order]
-    labels = np.array(scores.labels)[pairs[1]]
-    detections = Detections.of(boxes.after[pairs], scores.scores[pairs], labels)
-    return Accepted(detections, *pairs, floor=score_threshold)
+    return accept_pairs(boxes.after, scores.scores, scores.labels, score_threshold)
 
 
 def score_events(scores: ClassScores) -> EventLog:

@@ -1,5 +1,6 @@
 """Fast R-CNN (Girshick 2015): the network runs once, and each proposal is cut from its map."""
 
+from algorithms.boxes.scored import PROBABILITY_THRESHOLD
 from algorithms.boxes.steps import result_step
 from algorithms.pipeline import Method
 from algorithms.pipeline.picture import INPUT_STEP
@@ -18,7 +19,7 @@ METHOD = Method(
         steps.ROIS_STEP,
         steps.POOLING_STEP,
         steps.softmax_step("pooling"),
-        *steps.decision_steps(steps.PROBABILITY_THRESHOLD, iou_threshold=0.3),
+        *steps.decision_steps(PROBABILITY_THRESHOLD, iou_threshold=0.3),
         result_step("nms"),
     ),
     models=models_of("fast-rcnn", fast_layers),

@@ -1,5 +1,6 @@
 """Faster R-CNN (Ren et al. 2015): the proposals come from the shared map too."""
 
+from algorithms.boxes.scored import PROBABILITY_THRESHOLD
 from algorithms.boxes.steps import result_step
 from algorithms.pipeline import Method, Step
 from algorithms.pipeline.picture import INPUT_STEP
@@ -17,7 +18,7 @@ METHOD = Method(
         steps.ROIS_STEP,
         steps.POOLING_STEP,
         steps.softmax_step("pooling"),
-        *steps.decision_steps(steps.PROBABILITY_THRESHOLD, iou_threshold=0.4),
+        *steps.decision_steps(PROBABILITY_THRESHOLD, iou_threshold=0.4),
         result_step("nms"),
     ),
     models=models_of("faster-rcnn", faster_layers),

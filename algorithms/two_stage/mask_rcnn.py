@@ -1,5 +1,6 @@
 """Mask R-CNN (He et al. 2017): Faster R-CNN that pools without rounding, and outlines objects."""
 
+from algorithms.boxes.scored import PROBABILITY_THRESHOLD
 from algorithms.boxes.steps import result_step
 from algorithms.pipeline import Flag, Integer, Method, Real, Step
 from algorithms.pipeline.picture import INPUT_STEP
@@ -27,7 +28,7 @@ METHOD = Method(
         steps.ROIS_STEP,
         Step("align", sample_grids, ("rois",), _ALIGN),
         steps.softmax_step("align"),
-        *steps.decision_steps(steps.PROBABILITY_THRESHOLD, iou_threshold=0.4),
+        *steps.decision_steps(PROBABILITY_THRESHOLD, iou_threshold=0.4),
         Step("masks", predict_masks, ("features", "shared_map", "nms", "model")),
         Step("pasted", paste_masks, ("input", "masks"), (_MASK_THRESHOLD,)),
         result_step("nms"),

@@ -4,6 +4,7 @@ import numpy as np
 
 from algorithms.boxes import FOUND_IOU, Candidates, describe_box, iou
 from algorithms.boxes.nms import Suppression
+from algorithms.boxes.scored import pairs_report
 from algorithms.pipeline import Array, Real, Report, Run, Settings
 from algorithms.two_stage.decisions import ClassScores, Regressed
 from algorithms.two_stage.rpn import Refined
@@ -34,31 +35,7 @@ def regression_report(run: Run, box: Array) -> Report:
 
 def threshold_report(run: Run, box: Array) -> Report:
     scores: ClassScores = run["scores"]
-    after: Array = run["regression"].after
-    on_it = np.where(iou(after, box) >= FOUND_IOU, scores.scores, -np.inf)
-    if not np.isfinite(on_it).any():
-        return Report(False, f"No box that came this far has an IoU of {FOUND_IOU} with it.")
-    row, column = (int(at) for at in np.unravel_index(on_it.argmax(), on_it.shape))
-    focus = {"proposal": row, "class": column}
-    return against_threshold(
-        run, on_it[row, column], scores.labels[column], after[row, column], focus
-    )
-
-
-def against_threshold(
-    run: Run, score: float, label: str, candidate: Array, focus: dict[str, int]
-) -> Report:
-    slider, threshold = _slider(run, "score_threshold"), float(run.settings["score_threshold"])
-    passed = bool(score >= threshold)
-    verdict = "which reaches" if passed else "under"
-    reason = (
-        f"Its best box scores {score:.3g} as {label}, {verdict} the threshold of {threshold:g}."
-    )
-    fixes: tuple[Settings, ...] = ()
-    if not passed and score >= slider.low:
-        fixes = ({"score_threshold": slider.notch_below(float(score))},)
-    margin = float(score - threshold)
-    return Report(passed, reason, candidate, margin, ("score_threshold",), fixes, focus)
+    return pairs_report(run, box, run["regression"].after, scores.scores, scores.labels, "proposal")
 
 
 def refined_report(run: Run, box: Array) -> Report:

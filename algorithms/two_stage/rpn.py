@@ -14,12 +14,12 @@ from algorithms.boxes import Candidates, Detections, clip
 from algorithms.boxes.anchors import anchor_grid, anchor_shapes
 from algorithms.boxes.decoding import decode_offsets
 from algorithms.boxes.nms import Suppression, suppress
+from algorithms.boxes.scored import too_small
 from algorithms.networks.heads import Head
 from algorithms.networks.layers import Weights, dense, patches, relu, sigmoid
 from algorithms.pipeline import Array
 from algorithms.pipeline.picture import Input
 from algorithms.proposals.ranking import LABEL, Proposals
-from algorithms.two_stage.decisions import MIN_PICTURE_SIDE
 from algorithms.two_stage.shared_map import STRIDE, SharedMap
 
 SIZES = (48, 96, 192, 384)  # network pixels
@@ -86,9 +86,8 @@ def refine_anchors(
     boxes = clip(decode_offsets(anchors.boxes, objectness.offsets), *prepared.size)
     flat, scores = boxes.reshape(-1, 4), objectness.scores.ravel()
     usable = np.flatnonzero((flat[:, 2:] - flat[:, :2]).min(axis=1) >= MIN_SIDE)
-    note = ""
-    if min(prepared.size) < MIN_PICTURE_SIDE:
-        usable, note = usable[:0], f"The picture is under {MIN_PICTURE_SIDE} px across."
+    if note := too_small(prepared.size):
+        usable = usable[:0]
     best = usable[np.argsort(-scores[usable], kind="stable")[:top_anchors]]
     anchor = np.column_stack(np.unravel_index(best, objectness.scores.shape))
     return Refined(Detections.of(flat[best], scores[best], LABEL), boxes, anchor, note)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from algorithms.boxes import FOUND_IOU, iou
+from algorithms.boxes.scored import PROBABILITY_THRESHOLD, against_threshold
 from algorithms.boxes.steps import nms_step, result_step
 from algorithms.networks.imagenet import MODELS
 from algorithms.pipeline import (
@@ -21,8 +22,7 @@ from algorithms.pipeline import (
 )
 from algorithms.pipeline.picture import INPUT_STEP
 from algorithms.two_stage import sliding_windows as sliding
-from algorithms.two_stage.reports import against_threshold
-from algorithms.two_stage.steps import PROBABILITY_CUTOFF, PROBABILITY_THRESHOLD
+from algorithms.two_stage.steps import PROBABILITY_CUTOFF
 
 MOST_LEVELS, MOST_WINDOWS = 8, 5000
 # fmt: off

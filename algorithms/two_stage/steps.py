@@ -14,8 +14,6 @@ from algorithms.two_stage.roi_pooling import pooling_grids, project_proposals
 from algorithms.two_stage.shared_map import shared_map
 
 # fmt: off
-PROBABILITY_THRESHOLD = Real("score_threshold", 0.6, "The least probability that counts.",
-                             low=0.001, high=1, step=0.001)
 _REGRESSION = Flag("regression", True, "Correct each proposal's box by its four offsets.")
 _TOP_ANCHORS = Integer("top_anchors", 600, "Keep this many anchors, by objectness, for NMS.",
                        low=1, high=20_000)

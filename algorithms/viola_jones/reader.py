@@ -8,12 +8,11 @@ from xml.etree.ElementTree import Element, ParseError
 import numpy as np
 from defusedxml import DefusedXmlException, ElementTree
 
-from algorithms.formats.files import naming
+from algorithms.formats.files import MAX_TEXT, read_bytes
 from algorithms.pipeline import InputError
 from algorithms.viola_jones.cascade import MAX_STAGES, STAGE_SLACK, Cascade
 
 MAX_WINDOW_AREA = 2**32 // 255**2  # The scan holds a window's sum of squares in 32 bits.
-MAX_FILE_BYTES = 64 << 20
 _LARGEST = 2.0**32
 
 
@@ -42,10 +41,7 @@ _Stage = tuple[float, list[list[_Node]]]  # Its threshold and its trees.
 
 def read_cascade(path: Path, label: str = "object") -> Cascade:
     """Read a file, and check everything that the scan will index with."""
-    with naming(path):
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError(f"{path}: over {MAX_FILE_BYTES >> 20} MB, too large for a cascade")
-        content = path.read_bytes()
+    content = read_bytes(path, MAX_TEXT)
     try:
         root = ElementTree.fromstring(content.lstrip())
     except (ParseError, DefusedXmlException, LookupError, ValueError) as error:
@@ -65,7 +61,7 @@ def read_cascade(path: Path, label: str = "object") -> Cascade:
 def _new_format(top: Element) -> tuple[str, list[int], list[_Stage]]:
     kind = (_child(top, "featureType").text or "").strip().strip('"').lower()
     if kind not in ("haar", "lbp"):
-        raise _Broken(f"its features are {kind.upper()!r}, and only HAAR and LBP are supported")
+        raise _Broken(f"its features are {kind.upper()[:20]!r}, and only HAAR and LBP are supported")
     read_feature = _haar_feature if kind == "haar" else _lbp_feature
     features = [read_feature(element) for element in _child(top, "features")]
     stages = [

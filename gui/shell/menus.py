@@ -31,6 +31,7 @@ Shift + drag on the picture: why was this not found?
 
 Page Down, Page Up: next and previous step.
 Arrows: move within the step.   Space: play.
+Tab to a picture or plot: arrows move a pointer, Enter clicks, Space grabs and drops.
 F5: present.   Ctrl+L: spotlight.
 Esc: stop computing, or put the marked box away."""
 

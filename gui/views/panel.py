@@ -1,12 +1,13 @@
-"""What canvases and plots share: a caption, a legend, layers, and the mouse."""
+"""What canvases and plots share: a caption, a legend, layers, the mouse and its keys."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
-from PySide6.QtGui import QMouseEvent, QStatusTipEvent
+from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent, QMouseEvent, QStatusTipEvent
 from PySide6.QtWidgets import QApplication, QFrame, QSizePolicy, QVBoxLayout, QWidget
 
+from gui.views.key_pointer import HELP, KeyPointer
 from gui.views.layer import Layer
 from gui.views.layout import label
 from gui.views.legend import Legend
@@ -38,6 +39,9 @@ class Panel(QFrame):
         self._start: Point = (0, 0)
         self._dragging = False
         self._active = Gestures()
+        self._key_pointer = KeyPointer(mouse_target)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAccessibleDescription(HELP)
         mouse_target.setMouseTracking(True)
         mouse_target.installEventFilter(self)
 
@@ -71,7 +75,24 @@ class Panel(QFrame):
             Qt.CursorShape.CrossCursor if answers else Qt.CursorShape.ArrowCursor
         )
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+            self._key_pointer.enter()
+            QApplication.sendEvent(self, QStatusTipEvent(HELP))
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._key_pointer.leave()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.clearFocus()  # Or Qt would hand the keyboard to the next control.
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self._key_pointer.enter()
+        event.setAccepted(self._key_pointer.answer(event))
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._key_pointer.setGeometry(self.surface.rect())
         if isinstance(event, QMouseEvent):
             if event.type() == QEvent.Type.MouseMove:
                 self._move(event.position())
@@ -87,7 +108,7 @@ class Panel(QFrame):
         return False
 
     def _press(self, event: QMouseEvent) -> None:
-        if focused := QApplication.focusWidget():
+        if (focused := QApplication.focusWidget()) and not self._key_pointer.sending:
             focused.clearFocus()  # The arrows and the space bar go back to the lesson.
         self._pressed = self._last = event.position()
         self._start, self._dragging = self.to_own(event.position()), False

@@ -9,8 +9,10 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from PySide6.QtCore import QCoreApplication, QEventLoop
 from skimage import data
 
+from algorithms.formats.folders import home_folder
 from algorithms.pipeline import Cache, Run
 
 
@@ -64,9 +66,24 @@ def fresh(method, picture, step="result", **settings):
     return lambda: start.changed()[step]
 
 
+def cascade_call():
+    """Give the window's yardstick: OpenCV's default cascade on the 640x480 picture."""
+    grey = cv2.cvtColor(vga_picture(), cv2.COLOR_RGB2GRAY)
+    cascade = cv2.CascadeClassifier(cv2.data.haarcascades + "haarcascade_frontalface_default.xml")
+    return lambda: cascade.detectMultiScale(grey, 1.1, 3)
+
+
+def repainted(app):
+    """Wait until the page is composed and painted."""
+    while app.workspace.workers.view.busy or app.workspace.workers.probe.busy:
+        QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    QCoreApplication.processEvents()  # The paint events that the new sheet asked for.
+
+
 def hidden_window():
     """The real window, painted off the screen, with settings of its own."""
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    os.environ.setdefault("DETSCOPE_WEIGHTS", str(home_folder() / "models"))
     os.environ.setdefault("DETSCOPE_HOME", tempfile.mkdtemp())
     from gui.shell.start import application
     from tests.gui.driver import Driver

@@ -6,20 +6,17 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from algorithms.boxes import clip, iou
-from algorithms.boxes.geometry import covered_share
+from algorithms.boxes import clip
 from algorithms.dpm.features import colour_planes, describe_levels
 from algorithms.dpm.model import Model
 from algorithms.dpm.pyramid import pyramid_for
-from algorithms.dpm.training.pictures import View
 from algorithms.dpm.training.vectors import Matcher, Region
 from algorithms.learning.hard_negatives import HARD
+from algorithms.learning.scenes import Scene
 from algorithms.pipeline import Array
 
 INTERVAL = 4  # Levels to an octave. Finer steps would find the same mistakes again.
 MOST_PER_PICTURE = 30  # for each pair of components
-MOST_IOU = 0.3  # A window that overlaps an object by more is no negative,
-MOST_INSIDE = 0.5  # nor is one with more of its area in an ignored box, which may hold a crowd.
 
 
 class Negative(NamedTuple):
@@ -28,7 +25,7 @@ class Negative(NamedTuple):
     example: Array
 
 
-def hard_negatives(view: View, model: Model, matcher: Matcher) -> list[Negative]:
+def hard_negatives(view: Scene, model: Model, matcher: Matcher) -> list[Negative]:
     """Give the background windows that are inside the margin and beat their neighbours."""
     size = view.image.shape[1], view.image.shape[0]
     pyramid = pyramid_for(size, model, INTERVAL)
@@ -46,13 +43,11 @@ def hard_negatives(view: View, model: Model, matcher: Matcher) -> list[Negative]
         scores, spread = matcher.score(regions[index])
         numbers, rows, cols = _peaks(scores)
         positions = np.c_[cols, rows] + level.roots.corner
-        boxes = clip(level.boxes(positions, sizes[numbers]), *size)[:, None]
-        on_object = (iou(boxes, np.vstack([view.objects, view.ignored])) > MOST_IOU).any(axis=1)
-        on_object |= (covered_share(boxes, view.ignored) > MOST_INSIDE).any(axis=1)
+        boxes = clip(level.boxes(positions, sizes[numbers]), *size)
         values, placements = scores[numbers, rows, cols], spread.placements(numbers, rows, cols)
         found += [
             (values[i], index, int(numbers[i]), positions[i], placements[i])
-            for i in np.flatnonzero(~on_object)
+            for i in np.flatnonzero(view.is_background(boxes))
         ]
 
     negatives, taken = [], np.zeros(len(sizes) // 2, int)

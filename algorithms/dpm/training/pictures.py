@@ -1,15 +1,14 @@
 """Training pictures at their working size, and the views of them that multiply the positives."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
 from algorithms.boxes import clip
 from algorithms.dpm.training.initial import ROOT_AREAS
-from algorithms.formats.pictures import picture_size, read_picture
+from algorithms.formats.pictures import picture_size
+from algorithms.learning.scenes import Scene, read_scene
 from algorithms.learning.training import TrainingPicture
-from algorithms.pipeline import Array
 from algorithms.pipeline.picture import prepare_picture
 
 # Zoom, and turn in degrees. Each view meets the cells differently, and zooming in brings objects
@@ -20,13 +19,6 @@ VIEWS = ((1.0, 0.0), (1.2, -5.0), (1.45, 5.0))
 CROP_MARGIN = 0.4
 
 
-@dataclass(frozen=True)
-class View:
-    image: Array
-    objects: Array  # (n, 4)
-    ignored: Array  # (m, 4)
-
-
 def working_scale(picture: TrainingPicture, max_side: int) -> float:
     """Large pictures are shrunk. Crops are enlarged until a root fits them."""
     width, height = picture_size(picture.path)
@@ -35,20 +27,20 @@ def working_scale(picture: TrainingPicture, max_side: int) -> float:
     return min(1.0, max_side / max(width, height))
 
 
-def load(picture: TrainingPicture, max_side: int) -> View:
-    whole = View(read_picture(picture.path), picture.objects, picture.ignored)
+def load(picture: TrainingPicture, max_side: int) -> Scene:
+    whole = read_scene(picture)
     view = varied(whole, working_scale(picture, max_side), 0.0)
     if not picture.is_crop:
         return view
     margin = round(CROP_MARGIN * math.sqrt(math.prod(view.image.shape[:2])))
     image = np.pad(np.atleast_3d(view.image), [(margin, margin)] * 2 + [(0, 0)], mode="edge")
-    return View(image.squeeze(), view.objects + margin, view.ignored)
+    return Scene(image.squeeze(), view.objects + margin, view.ignored)
 
 
-def varied(view: View, zoom: float, degrees: float) -> View:
+def varied(view: Scene, zoom: float, degrees: float) -> Scene:
     prepared = prepare_picture(view.image, max_side=0, scale=zoom, rotation=degrees)
     objects, ignored = (
         clip(prepared.from_original(boxes), *prepared.size)
         for boxes in (view.objects, view.ignored)
     )
-    return View(prepared.image, objects, ignored)
+    return Scene(prepared.image, objects, ignored)

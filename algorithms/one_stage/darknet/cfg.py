@@ -39,7 +39,7 @@ def read_cfg(path: Path) -> tuple[Section, ...]:
         line, place = whole_line.split("#")[0].split(";")[0].strip(), f"{path}: line {line_number}"
         key, equals, value = (part.strip().lower() for part in line.partition("="))
         if line.startswith("[") and line.endswith("]"):
-            kind = line[1:-1].strip().lower()
+            kind = line[1:-1].strip().lower()[:40]
             sections.append(Section(_SYNONYMS.get(kind, kind), f"{place}: [{kind}]", {}))
         elif equals and sections:
             sections[-1].options.setdefault(key, value)  # Darknet takes the first of two.

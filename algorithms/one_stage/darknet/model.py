@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from algorithms.formats.files import naming
+from algorithms.formats.files import MAX_MODEL, naming, read_bytes
 from algorithms.formats.text import numbered_lines, tidy
 from algorithms.formats.voc import VOC_CLASSES
 from algorithms.networks.coco_classes import COCO_CLASSES
@@ -95,8 +95,7 @@ def _pair(path: Path) -> tuple[Path, Path]:
 
 def _read_weights(path: Path, cfg: Path, count: int) -> Array:
     """The header is three version numbers, then the pictures seen: in 8 bytes from version 0.2."""
-    with naming(path):
-        content = path.read_bytes()
+    content = read_bytes(path, MAX_MODEL)
     major, minor = map(int, np.frombuffer(content[:8].ljust(8, b"\0"), "<i4"))
     if not (0 <= major < 1000 and 0 <= minor < 1000):
         raise InputError(f"{path}: not Darknet weights: it does not start with their version")

@@ -17,7 +17,7 @@ class ScoredProposalPage(ProposalPage):
     ) -> int:
         index = super().followed_proposal(run, selection, sheet, boxes)
         if run.is_ready("scores"):  # A click on a detected object takes the proposal behind it.
-            sheet.facts["favourites"] = run["threshold"].proposal[run["nms"].kept]
+            sheet.facts["favourites"] = run["threshold"].index[run["nms"].kept]
         return index
 
 

@@ -67,7 +67,7 @@ class RegressionPage(ScoredProposalPage):
     @classmethod
     def thumbnail(cls, run: Run, step: str) -> Sequence[Layer]:
         accepted = run["threshold"]
-        before = Boxes(run[step].before[accepted.proposal[:6]], "current", width=1)
+        before = Boxes(run[step].before[accepted.index[:6]], "current", width=1)
         return [picture_of(run, 0.3), before, Boxes(accepted.detections.boxes[:6])]
 
     def compose(self, run: Run, selection: Selection, sheet: Sheet) -> None:

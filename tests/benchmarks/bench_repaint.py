@@ -1,0 +1,71 @@
+"""A frame of playback and a notch of zoom, in every step of every lesson; the slowest are listed.
+
+Lessons whose backbone is not fetched are left out. DETSCOPE_LESSONS=hog,dpm lists all their steps.
+"""
+
+import os
+import statistics
+import time
+
+from algorithms.registry import get_method
+from gui.shell.lesson import lesson_names
+from gui.views import Canvas
+from tests.benchmarks.harness import Ratio, cascade_call, hidden_window, repainted, side_by_side
+
+CHOSEN = os.environ.get("DETSCOPE_LESSONS")
+TURNS = 9
+
+
+def playback(app):
+    """Give a call that shows another frame. The frames are spread over the whole timeline."""
+    transport = app.view.transport
+    if not transport.timeline or transport.timeline.count < 2:
+        return None
+    count = transport.timeline.count
+    return lambda: transport.seek((transport.index + max(count // (TURNS + 2), 1)) % count)
+
+
+def zoom(app):
+    """Give a call that zooms every picture of the page in by a notch of the wheel."""
+    shown = [each for each in app.page.findChildren(Canvas) if each.isVisible() and each.zoomable]
+    canvases = {id(each.camera): each for each in shown}.values()
+    return (lambda: [canvas.zoom_by(1.25) for canvas in canvases]) if shown else None
+
+
+def seconds(app, action):
+    times = []
+    for _ in range(TURNS):
+        started = time.perf_counter()
+        action()
+        repainted(app)
+        times.append(time.perf_counter() - started)
+    return statistics.median(times)
+
+
+def is_fetched(name):
+    models = get_method(name, labs=True).models
+    return not models or not any(e.missing for e in models.entries() if e.name == models.default)
+
+
+def measure():
+    app, opencv, rows = hidden_window(), cascade_call(), []
+    for name in CHOSEN.split(",") if CHOSEN else filter(is_fetched, lesson_names()):
+        app.open(name).window.strip.stop()
+        for step in app.run.method.step_names:
+            for kind in (playback, zoom):
+                app.workspace.go_to(step)
+                app.window.strip.stop()
+                if action := kind(app.settle()):
+                    taken = seconds(app, action)
+                    yardstick = side_by_side(opencv, lambda: None, repeats=1)[0]
+                    work = f"Repaint in {kind.__name__}, {name}'s {step} step"
+                    rows.append(Ratio(work, "One cascade call", taken, yardstick, 0.25))
+                for canvas in app.page.findChildren(Canvas):
+                    canvas.reset_zoom()
+    app.close()
+    yardstick = statistics.median(row.theirs for row in rows)
+    rows.sort(key=lambda row: -row.ours)
+    for row in rows if CHOSEN else rows[:5]:
+        yield Ratio(row.work, row.beside, row.ours, yardstick, row.target)
+    middle = statistics.median(row.ours for row in rows)
+    yield Ratio(f"Repaint, the median of {len(rows)}", "One cascade call", middle, yardstick, 0.25)
