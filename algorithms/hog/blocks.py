@@ -6,6 +6,7 @@ between cells, it is exactly its cells' histograms side by side.
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -96,9 +97,11 @@ def normalised_blocks(
 ) -> Blocks:
     """Group the cells into overlapping blocks, and divide each block by its own norm."""
     rule = BlockRule(block_size, norm, clip, gaussian_weight, epsilon)
-    return fast_blocks(gradients, Recipe(gradients.rule, cells.rule, rule))
+    recipe = Recipe(gradients.rule, cells.rule, rule)
+    return fast_blocks(gradients.magnitude, gradients.orientation, recipe)
 
 
+@lru_cache(maxsize=4)
 def block_weights(recipe: Recipe) -> Array:
     """Give (cells, pixels): what each pixel counts for in each cell, along one side of a block."""
     side = recipe.block_pixels
@@ -174,12 +177,14 @@ def sum_by_cell(by_block: Array) -> Array:
     return by_cell
 
 
-def fast_blocks(gradients: Gradients, recipe: Recipe, origin: tuple[int, int] = (0, 0)) -> Blocks:
+def fast_blocks(
+    magnitude: Array, orientation: Array, recipe: Recipe, origin: tuple[int, int] = (0, 0)
+) -> Blocks:
     """Give `normalise(block_histograms(...))` from pixel [row, col] `origin` on, compiled."""
-    (height, width), rule = gradients.magnitude.shape, recipe.blocks
+    (height, width), rule = magnitude.shape, recipe.blocks
     shape = recipe.blocks_in(height - origin[0], width - origin[1])
     weights = block_weights(recipe)
-    values = pool(gradients.magnitude, gradients.orientation, weights, recipe.cells, shape, origin)
+    values = pool(magnitude, orientation, weights, recipe.cells, shape, origin)
     norms = np.empty(shape, np.float32)
     kernels.normalise_blocks(
         values.reshape(-1, recipe.block_length),

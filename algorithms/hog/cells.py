@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from algorithms.hog import kernels
 from algorithms.hog.gradients import Gradients
+from algorithms.hog.pooling_kernels import pool_votes
 from algorithms.pipeline import Array
 
 FAINT = 0.35  # Glyphs fade where contrast is below this share of the picture's usual contrast.
@@ -152,7 +152,7 @@ def pool(
         if (ends > magnitude.shape).any() or magnitude.shape != orientation.shape:
             raise ValueError(f"{shape} blocks need {ends} pixels, not {magnitude.shape}")
         step, soft = rule.cell_size, rule.interpolate_bins
-        kernels.pool_votes(magnitude, orientation, *origin, step, weights, rule.span, soft, out)
+        pool_votes(magnitude, orientation, *origin, step, weights, rule.span, soft, out)
     return out
 
 

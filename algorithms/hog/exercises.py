@@ -1,12 +1,14 @@
 """For students to write: gradients, cell histograms and block normalisation, as in a textbook."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from algorithms.hog.blocks import BlockRule, Recipe, block_histograms, normalise
 from algorithms.hog.cells import CellRule
 from algorithms.hog.gradients import GradientRule, image_gradients
 from algorithms.pipeline import Array
-from algorithms.pipeline.exercises import Arguments, Exercise
+from algorithms.pipeline.exercises import Arguments, Exercise, Solution
 
 _PLANES = ("dx", "dy", "magnitude", "orientation")
 
@@ -37,14 +39,59 @@ def _gradient_distance(theirs: Array, ours: Array) -> Array:
     return gap
 
 
-def _with_angle(image: Array, factor: float = 1, lowest: float = 0) -> Array:
+def _from_differences(dx: Array, dy: Array) -> Array:
+    angle = np.degrees(np.arctan2(dy, dx, dtype=np.float64)) % 360
+    return np.array([dx, dy, np.sqrt(dx**2 + dy**2), angle], np.float64)
+
+
+def _with_plane(image: Array, name: str, change: Callable[..., Array]) -> Array:
+    """`change` takes all four planes, and gives the one that is to be wrong."""
     planes = _gradients(image)
-    planes[3] = np.where(planes[3] > lowest + 360, planes[3] - 360, planes[3]) * factor
+    planes[_PLANES.index(name)] = change(*planes)
     return planes
 
 
-def _histograms(magnitude: Array, orientation: Array, cell_size: int, bins: int) -> Array:
-    hard = CellRule(cell_size, bins, interpolate_bins=False, interpolate_cells=False)
+_GRADIENT_MISTAKES: dict[str, Solution] = {
+    "Your angles are in radians.": lambda image: _with_plane(
+        image, "orientation", lambda *planes: np.radians(planes[3])
+    ),
+    "Your angles run from −180 to 180. Add 360 to the negative ones.": lambda image: _with_plane(
+        image, "orientation", lambda *planes: planes[3] - 360 * (planes[3] > 180)
+    ),
+    "Your angles stop at 180. Opposite directions are merged later, in the cells.": (
+        lambda image: _with_plane(image, "orientation", lambda *planes: planes[3] % 180)
+    ),
+    "Your angles are half a turn off. Add 360 to the negative ones only.": lambda image: (
+        _with_plane(image, "orientation", lambda *planes: (planes[3] + 180) % 360)
+    ),
+    "arctan2 takes dy first, then dx.": lambda image: _with_plane(
+        image, "orientation", lambda dx, dy, *_: _from_differences(dy, dx)[3]
+    ),
+    "You halve the differences, as np.gradient does.": (
+        lambda image: _from_differences(*_gradients(image)[:2] / 2)
+    ),
+    "Your dx and dy are swapped. x runs along a row, so dx is a difference along axis 1.": (
+        lambda image: _from_differences(*_gradients(image)[1::-1])
+    ),
+    "Your dx and dy are swapped where you return them.": (
+        lambda image: _gradients(image)[[1, 0, 2, 3]]
+    ),
+    "Your differences have the wrong sign: right less left, and below less above.": (
+        lambda image: _from_differences(*0 - _gradients(image)[:2])
+    ),
+    "Your dx and dy are uint8, which wraps round. np.zeros_like(image) has the image's type.": (
+        lambda image: _from_differences(*_gradients(image)[:2].astype(int).astype(np.uint8))
+    ),
+    "Your squares overflow in int16. Work in floats.": (
+        lambda image: _from_differences(*_gradients(image)[:2].astype(np.int16))
+    ),
+}
+
+
+def _histograms(
+    magnitude: Array, orientation: Array, cell_size: int, bins: int, *, split: bool = False
+) -> Array:
+    hard = CellRule(cell_size, bins, interpolate_bins=split, interpolate_cells=False)
     if min(magnitude.shape) < cell_size:
         return np.zeros((*(side // cell_size for side in magnitude.shape), bins))
     recipe = Recipe(GradientRule(), hard, BlockRule(block_size=1, gaussian_weight=False))
@@ -65,7 +112,7 @@ def _histogram_cases(picture: Array) -> dict[str, Arguments]:
     # On odd sixteenths of a degree, no rounding can move an angle into the next bin.
     orientation = np.where(orientation % 90, np.floor(orientation * 8) / 8 + 1 / 16, orientation)
     return {
-        "all at 30°": uniform(30),
+        "all at 35°": uniform(35),
         "all at exactly 180°": uniform(180),
         "all at 178°, with 8 bins": uniform(178, bins=8),
         "all at 250°": uniform(250),
@@ -113,21 +160,15 @@ EXERCISES = (
         image is (rows, cols), grey, uint8. dx is the pixel to the right less the pixel to the left,
         and 0 in the first and last column. dy is the pixel below less the pixel above, and 0 in the
         first and last row. orientation is the angle of (dx, dy) in degrees, from 0 up to 360.
+        The lesson gives the same with its preset "textbook".
         """,
         _gradients,
         _gradient_cases,
+        step="gradients",
         planes=_PLANES,
         tolerance=1e-2,
         distance=_gradient_distance,
-        mistakes={
-            "Your angles are in radians.": lambda image: _with_angle(image, factor=np.pi / 180),
-            "Your angles run from −180 to 180. Add 360 to the negative ones.": (
-                lambda image: _with_angle(image, lowest=-180)
-            ),
-            "You halve the differences, as np.gradient does.": (
-                lambda image: _gradients(image) / np.reshape([2, 2, 2, 1], (4, 1, 1))
-            ),
-        },
+        mistakes=_GRADIENT_MISTAKES,
     ),
     Exercise(
         "cell-histograms",
@@ -137,10 +178,11 @@ EXERCISES = (
 
         magnitude and orientation are (rows, cols), the angles in degrees from 0 up to 360. Opposite
         directions count as the same, so the bins split 0 up to 180 evenly. Each pixel adds its
-        whole magnitude to the one bin that holds its angle.
+        whole magnitude to the one bin that holds its angle, as with the lesson's preset "textbook".
         """,
         _histograms,
         _histogram_cases,
+        step="cells",
         axes=("cell row", "cell col", "bin"),
         tolerance=1e-2,
         mistakes={
@@ -155,6 +197,27 @@ EXERCISES = (
                 )
             ),
             "The last votes below 180° are lost. Is your bin width rounded down?": _narrow_bins,
+            "You split each vote between two bins, as the lesson does. Here one bin gets it all.": (
+                lambda *given: _histograms(*given, split=True)
+            ),
+            "Your bins are spread over 360°. They share 180°, so take the angle modulo 180.": (
+                lambda magnitude, angle, *rest: _histograms(magnitude, angle / 2, *rest)
+            ),
+            "You round to the nearest bin. A bin holds the angles from its lower edge on.": (
+                lambda magnitude, angle, size, bins: _histograms(
+                    magnitude, angle + 90 / bins, size, bins
+                )
+            ),
+            "You treat the angles as radians. They are in degrees.": (
+                lambda magnitude, angle, *rest: _histograms(
+                    magnitude, np.degrees(angle) % 180, *rest
+                )
+            ),
+            "Each bin holds one pixel's vote. Add the votes up, with += or np.add.at.": (
+                lambda magnitude, angle, size, bins: (
+                    _histograms(magnitude, angle, size, bins) / size**2
+                )
+            ),
             "You count the pixels. Each votes with its magnitude.": (
                 lambda magnitude, *rest: _histograms(np.ones_like(magnitude), *rest)
             ),
@@ -167,10 +230,11 @@ EXERCISES = (
         """Return (rows - 1, cols - 1, 2, 2, bins): every block of 2x2 cells, normalised by L2-Hys.
 
         histograms is (rows, cols, bins). Divide a block's values v by sqrt(sum(v ** 2) + 1e-10),
-        cap them at 0.2, and divide in the same way again.
+        cap them at 0.2, and divide in the same way again, as with the lesson's preset "textbook".
         """,
         _normalised,
         _block_cases,
+        step="blocks",
         axes=("block row", "block col", "cell row", "cell col", "bin"),
         tolerance=1e-4,
         mistakes={

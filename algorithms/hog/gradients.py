@@ -1,5 +1,6 @@
 """Gradients: how fast, and in which direction, brightness changes at each pixel."""
 
+import math
 from dataclasses import dataclass
 
 import cv2
@@ -64,13 +65,8 @@ def brightness(image: Array, rule: GradientRule, padding: int = 0) -> list[Array
     Each is float32, and mirrored outwards by `padding` and one pixel more.
     """
     compress = (np.arange(256) ** rule.gamma).astype(np.float32)
-    padded = mirrored(image, padding + 1)
-    if padded.ndim == 2:
-        channels = [cv2.LUT(padded, compress)]
-    else:
-        channels = list(np.empty((3, *padded.shape[:2]), np.float32))
-        flat = (channel.ravel() for channel in channels)
-        kernels.look_up_colours(padded.reshape(-1, padded.shape[2]), compress, *flat)
+    padded = cv2.split(mirrored(image, padding + 1))[:3]
+    channels = [cv2.LUT(channel, compress) for channel in padded]
     if rule.smoothing:
         channels = [cv2.GaussianBlur(channel, (0, 0), rule.smoothing) for channel in channels]
     return channels
@@ -106,6 +102,35 @@ def fast_gradients(channels: list[Array], rule: GradientRule) -> Gradients:
     return Gradients(dx, dy, magnitude, orientation, rule)
 
 
+def subtracted_values(image: Array, rule: GradientRule, row: int, col: int) -> Array:
+    """Give [[right, left], [below, above]]: what one pixel's dx and dy are the differences of."""
+    reach, behind = math.ceil(4 * rule.smoothing) + 3, OPERATORS[rule.operator].behind
+    top, left = max(row - reach, 0), max(col - reach, 0)
+    channels = brightness(image[top : row + reach + 1, left : col + reach + 1], rule)
+    y, x = row - top + 1, col - left + 1
+    values = np.array([
+        [[for_dx[y, x + 1], for_dx[y, x - behind]], [for_dy[y + 1, x], for_dy[y - behind, x]]]
+        for for_dx, for_dy in (_averaged(channel, rule) for channel in channels)
+    ])  # fmt: skip
+    return values[(np.diff(values) ** 2).sum(axis=(1, 2)).argmax()]
+
+
+def as_rgba(image: Array) -> Array:
+    """OpenCV resizes four channels in half the time of three, and a pixel is then one number."""
+    return cv2.cvtColor(image, cv2.COLOR_RGB2RGBA if image.ndim == 3 else cv2.COLOR_GRAY2RGBA)
+
+
+def polar_gradients(image: Array, rule: GradientRule, padding: int) -> Array:
+    """Give just (2, rows, cols) magnitude and orientation, of an RGBA picture mirrored outwards."""
+    if rule != GradientRule():
+        field = fast_gradients(brightness(image, rule, padding), rule)
+        return np.array([field.magnitude, field.orientation])
+    rows, cols = (_mirrored_range(side, padding + 1) for side in image.shape[:2])
+    polar = np.empty((2, len(rows) - 2, len(cols) - 2), np.float32)
+    kernels.polar_gradients(image.view("<u4")[..., 0], rows, cols, polar)
+    return polar
+
+
 def operator_weights(operator: str) -> Array:
     """Give the (3, 3) weights that make dx from a pixel's neighbours. Transposed, they make dy."""
     chosen = OPERATORS[operator]
@@ -127,6 +152,11 @@ def polynomial_angle(dx: Array, dy: Array) -> Array:
     angle = np.where(wide >= tall, angle, 90 - angle)
     angle = np.where(dx < 0, 180 - angle, angle)
     return np.where(dy < 0, 360 - angle, angle) % 360
+
+
+def _mirrored_range(count: int, border: int) -> Array:
+    line = np.arange(count, dtype=np.int32)[None]
+    return cv2.copyMakeBorder(line, 0, 0, border, border, cv2.BORDER_REFLECT_101)[0].view(np.uint32)
 
 
 def _averaged(channel: Array, rule: GradientRule) -> tuple[Array, Array]:

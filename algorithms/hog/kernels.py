@@ -1,5 +1,4 @@
-"""Compiled loops. The plain versions are `plain_gradients`, `block_histograms`, `normalise`
-and `explain_window`.
+"""Compiled loops. The plain versions are `plain_gradients`, `normalise` and `explain_window`.
 
 Indices are unsigned where it matters: a signed one might count from the end, and the test for
 that keeps a loop out of the vector registers.
@@ -11,13 +10,11 @@ import numpy as np
 
 from algorithms.pipeline import Array
 from algorithms.pipeline.kernels import kernel
-from algorithms.pipeline.lanes import load, store
 
 Pair = tuple[float, float]
 Three = tuple[Array, ...]
 f32, index = np.float32, np.uint64
 ANY_ORDER = {"reassoc", "contract", "nsz"}  # Sums may be regrouped. Never where ties are broken.
-USES = 4  # Weighted copies of a vote that are added at once.
 NORMS = ("L1", "L1-sqrt", "L2", "L2-Hys")
 L1, L1_SQRT, L2, L2_HYS = range(4)
 # OpenCV's arctangent of t in [0, 1]: the weights of t, t³, t⁵ and t⁷. It is within 0.01°.
@@ -26,14 +23,6 @@ ATAN_1, ATAN_3, ATAN_5, ATAN_7 = (
     for weight in (0.9997878412794807, -0.3258083974640975, 0.1555786518463281, -0.0443265555479213)
 )
 TINY = f32(np.finfo(np.float64).eps)
-
-
-@kernel(_nrt=False)
-def look_up_colours(pixels: Array, table: Array, red: Array, green: Array, blue: Array) -> None:
-    """Put each channel of (n, 3 or 4) pixels through a table, into a flat array of its own."""
-    for pixel in range(index(len(pixels))):
-        first, second, third = pixels[pixel, 0], pixels[pixel, 1], pixels[pixel, 2]
-        red[pixel], green[pixel], blue[pixel] = table[first], table[second], table[third]
 
 
 @kernel(inline="always")
@@ -80,91 +69,42 @@ def to_polar(dx: Array, dy: Array, magnitude: Array, orientation: Array) -> None
         magnitude[pixel] = math.sqrt(across * across + down * down)
 
 
-@kernel()
-def _split_votes(
-    magnitude: Array, orientation: Array, span: int, bins: int, soft: bool, uses: int,
-    to: Array, votes: Array,
-) -> None:  # fmt: skip
-    """For one row of pixels, fill in (2, cols) bins voted for, times `uses`, and the votes."""
-    count, width, shift = f32(bins), f32(span), f32(0.5 if soft else 0)
-    low_bins, high_bins, low_votes, high_votes = to[0], to[1], votes[0], votes[1]
-    for col in range(index(len(low_bins))):
-        position = orientation[col] * count / width - shift
-        low = np.floor(position)
-        share = position - low if soft else f32(0)
-        low = low + count if low < 0 else low
-        low = low - count if low >= count else low
-        low = low if low < count else f32(0)
-        low_bins[col] = np.int32(low * f32(uses))
-        high_bins[col] = np.int32((low + f32(1)) * f32(uses) if low + f32(1) < count else f32(0))
-        low_votes[col] = magnitude[col] * (f32(1) - share)
-        high_votes[col] = magnitude[col] * share
-
-
-@kernel(_nrt=False, fastmath=ANY_ORDER)
-def _pool_across(to: Array, votes: Array, shares: Array, bins: int, pooled: Array) -> None:
-    """Add a row's votes to flat `pooled`: (columns, bins, uses). `shares` is (step, uses)."""
-    step, uses = shares.shape
-    low_bins, high_bins, low_votes, high_votes = to[0], to[1], votes[0], votes[1]
-    for first in range(0, uses, USES):
-        for x in range(step):
-            share, start = load(shares, x * uses + first, USES), index(first)
-            for col in range(index(x), index(len(low_bins)), index(step)):
-                low, high = start + low_bins[col], start + high_bins[col]
-                store(pooled, low, load(pooled, low, USES) + share * low_votes[col])
-                store(pooled, high, load(pooled, high, USES) + share * high_votes[col])
-                start += index(bins * uses)
+@kernel(_nrt=False)
+def _root_row(pixels: Array, from_col: Array, channels: Array) -> None:
+    """Fill (3, n) `channels` with the square roots of a row of packed RGBA, mirrored outwards."""
+    border = index((len(from_col) - len(pixels)) // 2)
+    for channel in range(3):
+        line, shift = channels[channel], np.uint32(8 * channel)
+        for col in range(index(len(pixels))):
+            line[border + col] = math.sqrt(f32(np.int32(pixels[col] >> shift & np.uint32(255))))
+        for left in range(border):
+            right = index(len(line) - 1) - left
+            line[left], line[right] = line[border + from_col[left]], line[border + from_col[right]]
 
 
 @kernel(_nrt=False)
-def _join_columns(total: Array, spans: int, uses: int, down: int, blocks: Array) -> None:
-    """Add up the columns of each block, in cell row `down` of (cols, cells, cells, bins)."""
-    cols, cells, _, bins = blocks.shape
-    for across in range(cells):
-        for span in range(spans):
-            at = index(span * bins * uses + span * cells + across)
-            for col in range(index(cols)):
-                for each in range(index(bins)):
-                    blocks[col, index(down), index(across), each] += total[at]
-                    at += index(uses)
+def _centred_row(above: Array, here: Array, below: Array, dx: Array, dy: Array) -> None:
+    for left in range(index(len(dx))):
+        col, right = left + index(1), left + index(2)
+        red = here[0, right] - here[0, left], below[0, col] - above[0, col]
+        green = here[1, right] - here[1, left], below[1, col] - above[1, col]
+        blue = here[2, right] - here[2, left], below[2, col] - above[2, col]
+        dx[left], dy[left] = _stronger(_stronger(red, green), blue)
 
 
-@kernel(fastmath=ANY_ORDER)
-def pool_votes(
-    magnitude: Array, orientation: Array, top: int, left: int, step: int, weights: Array,
-    span: int, soft: bool, out: Array,
-) -> None:  # fmt: skip
-    """Sum weighted votes into `out`: zeroed (block rows, block cols, cells, cells, bins).
+@kernel()
+def polar_gradients(pixels: Array, from_row: Array, from_col: Array, polar: Array) -> None:
+    """Fill `polar` with magnitudes and orientations by the default rule, three rows at a time.
 
-    Blocks start at (top, left) and lie `step` apart. `weights` is (cells, pixels) along one side
-    of a block, which spans whole steps. The weights are separable, so each row of pixels is
-    pooled across just once, and then added to every cell row that it reaches. A column of `step`
-    pixels has several uses, one for each cell of each block over it; they are added together.
+    `from_row` and `from_col` say which of the `pixels` lies at each place of the padded picture.
     """
-    block_rows, block_cols, cells, _, bins = out.shape
-    spans = weights.shape[1] // step
-    uses, columns = -(-spans * cells // USES) * USES, block_cols - 1 + spans
-    shares = np.zeros((step, uses), f32)
-    for cell in range(cells):
-        for x in range(spans * step):
-            shares[x % step, x // step * cells + cell] = weights[cell, x]
-    to, votes = np.empty((2, columns * step), np.uint32), np.empty((2, columns * step), f32)
-    pooled = np.empty(columns * bins * uses, f32)
-    totals = np.zeros((spans, cells, len(pooled)), f32)  # For the rows of blocks that are open.
-    for y in range((block_rows - 1 + spans) * step):
-        row = magnitude[top + y, left:], orientation[top + y, left:]
-        _split_votes(row[0], row[1], span, bins, soft, uses, to, votes)
-        pooled[:] = 0
-        _pool_across(to, votes, shares, bins, pooled)
-        for block in range(max(y // step - spans + 1, 0), min(y // step + 1, block_rows)):
-            for cell in range(cells):
-                weight, total = weights[cell, y - block * step], totals[block % spans, cell]
-                if weight != 0:
-                    for item in range(index(len(pooled))):
-                        total[item] += weight * pooled[item]
-                if y == (block + spans) * step - 1:
-                    _join_columns(total, spans, uses, cell, out[block])
-                    total[:] = 0
+    lines = np.empty((3, 3, len(from_col)), f32)
+    dx, dy = np.empty(len(from_col) - 2, f32), np.empty(len(from_col) - 2, f32)
+    for row in range(len(from_row)):
+        _root_row(pixels[from_row[row]], from_col, lines[row % 3])
+        if row >= 2:
+            _centred_row(lines[(row - 2) % 3], lines[(row - 1) % 3], lines[row % 3], dx, dy)
+            to_polar(dx, dy, polar[0, row - 2], polar[1, row - 2])
 
 
 @kernel(fastmath=ANY_ORDER)

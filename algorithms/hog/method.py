@@ -9,7 +9,7 @@ from algorithms.hog.gradients import image_gradients
 from algorithms.hog.model import MODELS
 from algorithms.hog.opencv_call import opencv_call
 from algorithms.hog.pyramid import plan_pyramid
-from algorithms.hog.reports import pyramid_report, threshold_report
+from algorithms.hog.reports import pyramid_report, scores_report, threshold_report
 from algorithms.hog.scores import score_windows, window_events
 from algorithms.hog.template import svm_template
 from algorithms.hog.threshold import accept_windows
@@ -38,6 +38,7 @@ METHOD = Method(
             "scores",
             score_windows,
             ("input", "pyramid", "blocks", "template"),
+            report=scores_report,
             events=lambda run: window_events(run["pyramid"], run["scores"]),
             role="classifier",
         ),

@@ -13,13 +13,14 @@ _FIXED_IN_OPENCV = {
 } | {"nms": "greedy", "overlap": "iou"}
 
 _CALL = """\
-import cv2
+import cv2  # From OpenCV 5 on, HOG is in opencv-contrib-python.
 import numpy as np
 
-image = cv2.imread("picture.jpg", cv2.IMREAD_COLOR_RGB)
+image = cv2.imdecode(np.fromfile({picture!r}, np.uint8), cv2.IMREAD_COLOR_RGB)
 zoom = {zoom}
 shrink_or_grow = cv2.INTER_AREA if zoom < 1 else cv2.INTER_LINEAR
 size = round(image.shape[1] * zoom), round(image.shape[0] * zoom)
+back = np.tile(np.divide(image.shape[1::-1], size), 2)
 image = cv2.resize(image, size, interpolation=shrink_or_grow)
 hog = cv2.HOGDescriptor(
     (64, 128), (16, 16), (8, 8), (8, 8), 9,
@@ -31,15 +32,16 @@ windows, scores = hog.detectMultiScale(
     image, hitThreshold={score_threshold}, winStride=({stride}, {stride}),
     padding=({padding}, {padding}), scale={scale_factor}, groupThreshold=0,
 )
-x, y, width, height = np.reshape(windows, (-1, 4)).T / zoom
+x, y, width, height = (np.reshape(windows, (-1, 4)) * back).T
 people = np.c_[x + width * 12 / 64, y + height * 16 / 128, width * 40 / 64, height * 96 / 128]
 scores = np.ravel(scores)
 kept = cv2.dnn.NMSBoxes(people.tolist(), (scores + 3).tolist(), 0, {iou_threshold})  # No negatives.
-boxes = people[list(kept)]  # x, y, width, height
+boxes = np.c_[people[:, :2], people[:, :2] + people[:, 2:]][list(kept)]
+print(boxes)  # x0, y0, x1, y1
 """
 
 
-def opencv_call(settings: Settings, model: str) -> str:
+def opencv_call(settings: Settings, model: str, picture: str) -> str:
     if model != MODELS.default:
         raise InputError(f"OpenCV cannot read the model {model}")
     unmatched = [name for name, value in _FIXED_IN_OPENCV.items() if settings[name] != value]
@@ -50,4 +52,4 @@ def opencv_call(settings: Settings, model: str) -> str:
     zoom = as_text(settings["scale"])
     if settings["max_side"]:
         zoom += f" * min(1, {settings['max_side']} / max(image.shape[:2]))"
-    return _CALL.format(zoom=zoom, root=settings["gamma"] == 0.5, **settings)
+    return _CALL.format(picture=picture, zoom=zoom, root=settings["gamma"] == 0.5, **settings)

@@ -30,7 +30,7 @@ def pyramid_report(run: Run, box: Array) -> Report:
     margin = window.merit - FOUND_IOU
     report = Report(margin >= 0, "", window.box, margin, focus=window.focus)
     if report.survived:
-        level = window.focus["level"]
+        level = window.focus["level"] + 1
         return replace(
             report,
             reason=f"A window of level {level} covers it, with an IoU of {window.merit:.2f}.",
@@ -40,19 +40,22 @@ def pyramid_report(run: Run, box: Array) -> Report:
     return replace(report, reason=reason, parameters=parameters, suggestions=suggestions)
 
 
+def scores_report(run: Run, box: Array) -> Report:
+    """Nothing is dropped here, but this is where the object's best window can be taken apart."""
+    if (window := _best_on(run, box)) is None:
+        return Report(False, f"No window has an IoU of {FOUND_IOU} with it.")
+    reason = f"Its best window scores {window.merit:.2f}. This step shows what each cell adds."
+    return Report(True, reason, window.box, focus=window.focus)
+
+
 def threshold_report(run: Run, box: Array) -> Report:
     """Did the best of the windows on the object pass the threshold, and the cap?"""
     pyramid, maps, accepted = run["pyramid"], run["scores"].maps, run["threshold"]
-    on_it = [
-        np.where(_overlaps(pyramid, level, box) >= FOUND_IOU, maps[level], -np.inf)
-        for level in _levels(pyramid)
-    ]
-    score = max((float(each.max()) for each in on_it), default=-math.inf)
-    if score == -math.inf:
-        return Report(False, f"No window has an IoU of {FOUND_IOU} with it.")
-    window, margin = _best_window(pyramid, on_it), score - accepted.floor
+    if (window := _best_on(run, box)) is None:
+        return scores_report(run, box)
+    score, margin = window.merit, window.merit - accepted.floor
     scored = f"Its best window scores {score:.2f}"
-    against = f"{abs(margin):.2g} {'under' if margin < 0 else 'over'} the threshold"
+    against = f"which is {abs(margin):.2f} {'under' if margin < 0 else 'over'} the threshold"
     reason = f"{scored}, {against} of {accepted.floor:g}."
     report = Report(False, reason, window.box, margin, ("score_threshold",), focus=window.focus)
     if margin < 0:
@@ -60,11 +63,14 @@ def threshold_report(run: Run, box: Array) -> Report:
         lower: tuple[Settings, ...] = ({"score_threshold": lowered},) if lowered <= score else ()
         if _shortfall(pyramid, box) > 1:
             reason += " It is smaller than the model's smallest box, which costs it score."
+        elif not lower:
+            reason += " One rigid template knows one pose and outline, and this is unlike it."
+        denser = ({"stride": 4},) if pyramid.stride > 4 else ()
         return replace(
             report,
             reason=reason,
-            parameters=("score_threshold", "scale", "stride", "scale_factor", "padding"),
-            suggestions=lower + _enlargements(run, box),
+            parameters=("score_threshold", "scale", "scale_factor", "padding"),
+            suggestions=lower + _enlargements(run, box) + denser,
         )
     if accepted.detections.best_on(box) is not None:
         return replace(report, survived=True)
@@ -76,6 +82,16 @@ def threshold_report(run: Run, box: Array) -> Report:
         parameters=("max_proposals",),
         suggestions=({"max_proposals": MAX_PROPOSALS.snap(rank)},),
     )
+
+
+def _best_on(run: Run, box: Array) -> _Window | None:
+    """Give the highest-scoring of the windows that count as being on a box."""
+    pyramid, maps = run["pyramid"], run["scores"].maps
+    on_it = [
+        np.where(_overlaps(pyramid, level, box) >= FOUND_IOU, maps[level], -np.inf)
+        for level in _levels(pyramid)
+    ]
+    return _best_window(pyramid, on_it) if any(each.max() > -np.inf for each in on_it) else None
 
 
 def _cause_of_no_window(run: Run, box: Array) -> tuple[str, tuple[str, ...], tuple[Settings, ...]]:

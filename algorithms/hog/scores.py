@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from algorithms.hog import kernels
@@ -15,7 +14,13 @@ from algorithms.hog.blocks import (
     normalise,
     sum_by_cell,
 )
-from algorithms.hog.gradients import brightness, fast_gradients, mirrored, plain_gradients
+from algorithms.hog.gradients import (
+    as_rgba,
+    brightness,
+    mirrored,
+    plain_gradients,
+    polar_gradients,
+)
 from algorithms.hog.pyramid import Level, Pyramid, level_picture, object_boxes, window_boxes
 from algorithms.hog.template import Template
 from algorithms.pipeline import Array, EventBatch, EventLog, checkpoint, parallel_map
@@ -43,9 +48,7 @@ class WindowScore:
 
 def score_windows(picture: Input, pyramid: Pyramid, blocks: Blocks, template: Template) -> Scores:
     """Make gradients and blocks at every level, and slide the template over them."""
-    image = picture.image
-    if image.ndim == 3:  # OpenCV resizes four channels in half the time of three.
-        image = cv2.cvtColor(image, cv2.COLOR_RGB2RGBA)
+    image = as_rgba(picture.image)
 
     def scan(level: Level) -> Array:
         return _score_level(image, level, pyramid, blocks.recipe, template)
@@ -117,15 +120,16 @@ def _score_level(
     With a stride of whole cells there is one such grid. Otherwise every `period`-th window is on
     the same grid, and each of those grids is made in turn.
     """
-    channels = brightness(level_picture(image, level), recipe.gradients, pyramid.padding)
-    gradients = fast_gradients(channels, recipe.gradients)
+    magnitude, orientation = polar_gradients(
+        level_picture(image, level), recipe.gradients, pyramid.padding
+    )
     stride, cell = pyramid.stride, recipe.cells.cell_size
     period = cell // math.gcd(stride, cell)
     weights = template.weights.reshape(len(template.weights), -1)
     scores = np.empty((level.rows, level.cols), np.float32)
     for row, col in np.ndindex(min(period, level.rows), min(period, level.cols)):
         checkpoint()
-        blocks = fast_blocks(gradients, recipe, origin=(row * stride, col * stride)).values
+        blocks = fast_blocks(magnitude, orientation, recipe, (row * stride, col * stride)).values
         on_grid = np.full(scores[row::period, col::period].shape, template.bias, np.float32)
         block_rows, blocks_apart = blocks.reshape(len(blocks), -1), period * stride // cell
         kernels.correlate(block_rows, weights, blocks_apart, recipe.block_length, on_grid)

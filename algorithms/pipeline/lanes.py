@@ -9,16 +9,13 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
-from numba.core import config
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 Lanes = Any  # In annotations. Numba's type for it is `_Vector`.
 
-_FEATURES = config.CPU_FEATURES
-_FEATURES = binding.get_host_cpu_features().flatten() if _FEATURES is None else _FEATURES
-LANES = 16 if "+avx512f" in _FEATURES else 8  # 32-bit numbers that are best handled at once.
+LANES = 8  # Of 32 bits: one register on most processors.
 
 
 class _Vector(types.Type):

@@ -6,9 +6,9 @@ unless the caller has put a `Monitor` around it.
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -65,16 +65,32 @@ def parallel_map(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list
     """Map over threads, keeping order, with a checkpoint before each item.
 
     Numba's own `parallel=True` aborts the process when two threads use it at once, so kernels
-    release the GIL and are spread here instead.
+    release the GIL and are spread here instead. The caller works too, which on short jobs is
+    a tenth quicker than waiting for a pool.
     """
+    waiting, outcomes = deque(enumerate(items)), dict[int, Outcome]()
+    failures: dict[int, BaseException] = {}
 
-    def checked(item: Item) -> Outcome:
-        checkpoint()
-        return work(item)
+    def serve() -> None:
+        with suppress(IndexError):  # Nothing is left.
+            while not failures:
+                place, item = waiting.popleft()
+                try:
+                    checkpoint()
+                    outcomes[place] = work(item)
+                except BaseException as error:
+                    failures[place] = error
 
-    pool = ThreadPoolExecutor(THREADS)
-    try:
-        futures = [pool.submit(copy_context().run, checked, item) for item in items]
-        return [future.result() for future in futures]
-    finally:
-        pool.shutdown(cancel_futures=True)
+    others = range(min(THREADS, len(waiting)) - 1)
+    threads = [threading.Thread(target=copy_context().run, args=(serve,)) for _ in others]
+    for thread in threads:
+        thread.start()
+    serve()
+    for thread in threads:
+        thread.join()
+    if failures:
+        try:
+            raise failures[min(failures)]
+        finally:
+            failures.clear()  # Or a cycle through the traceback would keep large arrays alive.
+    return [outcomes[place] for place in range(len(outcomes))]

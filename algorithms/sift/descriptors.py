@@ -18,7 +18,7 @@ from algorithms.sift.points import Points, by_octave
 from algorithms.sift.scale_space import Octaves
 
 SMOOTHING = np.array([1, 4, 6, 4, 1], np.float32) / 16
-BATCH = 256  # Keypoints that a thread takes at a time.
+BATCH = 128  # Keypoints that a thread takes at a time.
 
 
 @dataclass(frozen=True)

@@ -20,29 +20,64 @@ CELL_WIDTH = 3.0  # In the keypoint's σ.
 
 u64: Any = np.uint64  # An unsigned index needs no test for counting from the end.
 f32: Any = np.float32
+f64: Any = np.float64
 _CORNERS = np.array([[0, 1, 0, 1], [0, 0, 1, 1]], f32)  # x, then y, of four neighbouring cells
 _VECTOR_MATHS = {"nnan", "nsz", "contract", "arcp"}
 
 
 @kernel(fastmath={"nnan", "nsz"})
-def mark_extrema(stack: Array, layer: int, border: int, floor: np.float32) -> Array:
-    """Mark the samples of a layer that no neighbour exceeds, or none undercuts."""
-    _, rows, cols = stack.shape
-    marks = np.zeros((rows, cols), np.bool_)
-    highest, lowest = np.empty(cols, np.float32), np.empty(cols, np.float32)
-    below, here, above, one = stack[layer - 1], stack[layer], stack[layer + 1], u64(1)
-    for y in range(u64(border), u64(rows - border)):
-        for x in range(u64(cols)):  # First over the nine samples that share a column.
-            a, b, c = below[y - one, x], below[y, x], below[y + one, x]
-            d, e, f = here[y - one, x], here[y, x], here[y + one, x]
-            g, h, i = above[y - one, x], above[y, x], above[y + one, x]
-            highest[x], lowest[x] = max(a, b, c, d, e, f, g, h, i), min(a, b, c, d, e, f, g, h, i)
-        for x in range(u64(border), u64(cols - border)):
-            value = here[y, x]
-            top = value >= max(highest[x - one], highest[x], highest[x + one])
-            bottom = value <= min(lowest[x - one], lowest[x], lowest[x + one])
-            marks[y, x] = (top & (value > floor)) | (bottom & (value < -floor))
+def mark_extrema(stack: Array, top: int, count: int, border: int, floor: np.float32) -> Array:
+    """Mark the samples that no neighbour exceeds, or none undercuts: inner layers, some rows."""
+    layers, rows, cols = stack.shape
+    marks = np.zeros((layers - 2, min(count, rows - border - top), cols), np.bool_)
+    highest, lowest, one = np.empty(cols, np.float32), np.empty(cols, np.float32), u64(1)
+    for y in range(u64(top), u64(top + marks.shape[1])):
+        for layer in range(layers - 2):
+            below, here, above = stack[layer], stack[layer + 1], stack[layer + 2]
+            for x in range(u64(cols)):  # First over the nine samples that share a column.
+                a, b, c = below[y - one, x], below[y, x], below[y + one, x]
+                d, e, f = here[y - one, x], here[y, x], here[y + one, x]
+                g, h, i = above[y - one, x], above[y, x], above[y + one, x]
+                highest[x] = max(a, b, c, d, e, f, g, h, i)
+                lowest[x] = min(a, b, c, d, e, f, g, h, i)
+            line = marks[layer, y - u64(top)]
+            for x in range(u64(border), u64(cols - border)):
+                value = here[y, x]
+                peak = value >= max(highest[x - one], highest[x], highest[x + one])
+                pit = value <= min(lowest[x - one], lowest[x], lowest[x + one])
+                line[x] = (peak & (value > floor)) | (pit & (value < -floor))
     return marks
+
+
+@kernel()
+def fit_quadratics(
+    stack: Array, samples: Array, values: Array, gradients: Array, hessians: Array, offsets: Array
+) -> None:
+    """Fill the last four. The plain version is `keypoints.derivatives` and `peak_offsets`."""
+    flat, strides = stack.reshape(-1), (stack[0].size, stack.shape[2], 1)
+    for point in range(len(samples)):
+        at = samples[point, 1] * strides[0] + samples[point, 2] * strides[1] + samples[point, 3]
+        slope, bend = gradients[point], hessians[point]
+        values[point] = flat[at]
+        for i, one in enumerate(strides):
+            ahead, behind = f64(flat[at + one]), f64(flat[at - one])
+            slope[i], bend[i, i] = (ahead - behind) / 2, ahead + behind - 2 * values[point]
+            for j in range(i):
+                both, apart = one + strides[j], one - strides[j]
+                twist = f64(flat[at + both]) - flat[at + apart] - flat[at - apart] + flat[at - both]
+                bend[i, j] = bend[j, i] = twist / 4
+        determinant = 0.0
+        for i in range(3):
+            offsets[point, i] = 0
+            for j in range(3):
+                cofactor = (
+                    bend[i - 2, j - 2] * bend[i - 1, j - 1]
+                    - bend[i - 2, j - 1] * bend[i - 1, j - 2]
+                )
+                offsets[point, i] -= cofactor * slope[j]
+                determinant += cofactor * bend[0, j] if i == 0 else 0.0
+        for i in range(3):
+            offsets[point, i] = offsets[point, i] / determinant if determinant else 0.0
 
 
 @kernel(fastmath=_VECTOR_MATHS)

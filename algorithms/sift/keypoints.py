@@ -12,7 +12,7 @@ import numpy as np
 from algorithms.pipeline import Array, checkpoint, parallel_map
 from algorithms.sift import kernels
 from algorithms.sift.points import Points, by_octave, locate
-from algorithms.sift.scale_space import BORDER, Differences, Octaves
+from algorithms.sift.scale_space import BAND, BORDER, Differences, Octaves, bands_of
 
 NOISE_FLOOR = 0.1  # Grey levels. Smaller differences are rounding, not structure.
 MAX_MOVES = 5
@@ -63,18 +63,18 @@ def find_extrema(octaves: Octaves, differences: Differences) -> Extrema:
     """Find the samples that are above, or below, all 26 neighbours in position and scale."""
 
     def search(where: tuple[int, int]) -> tuple[Array, Array]:
-        octave, layer = where
+        octave, top = where
         stack = differences.images[octave]
-        marks = kernels.mark_extrema(stack, layer, BORDER, np.float32(NOISE_FLOOR))
-        row, column = np.divmod(np.flatnonzero(marks), marks.shape[1])
-        return np.stack(np.broadcast_arrays(octave, layer, row, column), 1), stack[
-            layer, row, column
-        ]
+        marks = kernels.mark_extrema(stack, top, BAND, BORDER, np.float32(NOISE_FLOOR))
+        layer, row, column = np.unravel_index(np.flatnonzero(marks), marks.shape)
+        at = layer + 1, row + top, column
+        return np.stack([np.full_like(row, octave), *at], axis=1), stack[at]
 
-    inner_layers = range(1, octaves.layers + 1)
-    places = [(octave, layer) for octave in range(len(octaves.images)) for layer in inner_layers]
+    places = bands_of(differences.images, BORDER)
     found = [(np.empty((0, 4), np.int64), np.empty(0)), *parallel_map(search, places)]
     samples, values = (np.concatenate(column) for column in zip(*found, strict=True))
+    order = np.argsort(samples[:, 0] * (octaves.layers + 1) + samples[:, 1], kind="stable")
+    samples, values = samples[order], values[order]
     tested = sum(stack[1:-1, BORDER:-BORDER, BORDER:-BORDER].size for stack in differences.images)
     note = "" if len(values) else "The picture is too even: no sample stands out as an extremum."
     return Extrema(locate(octaves, samples), values, tested, note)
@@ -94,10 +94,8 @@ def refine_extrema(octaves: Octaves, differences: Differences, extrema: Extrema)
     active = np.arange(count)
     for attempt in range(MAX_MOVES):
         checkpoint()
-        cubes = neighbourhoods(differences, samples[active])
-        gradient, hessian = derivatives(cubes)
-        offset = peak_offsets(gradient, hessian)
-        centres[active], moves[active] = cubes[:, 1, 1, 1], attempt
+        centre, gradient, hessian, offset = _fit(differences, samples[active])
+        centres[active], moves[active] = centre, attempt
         gradients[active], hessians[active], offsets[active] = gradient, hessian, offset
 
         settled = (np.abs(offset) < 0.5).all(axis=1)
@@ -141,13 +139,11 @@ def filter_keypoints(
 
 def neighbourhoods(differences: Differences, samples: Array) -> Array:
     """Give (n, 3, 3, 3): each sample in the middle of its 26 neighbours."""
-    cubes = np.empty((len(samples), 27))
-    for octave, rows in by_octave(samples):
-        stack = differences.images[octave]
-        strides = np.array([stack[0].size, stack.shape[2], 1])
-        around = strides @ (np.indices((3, 3, 3)).reshape(3, -1) - 1)
-        cubes[rows] = stack.take((samples[rows, 1:] @ strides)[:, None] + around)
-    return cubes.reshape(-1, 3, 3, 3)
+    around = np.indices((3, 3, 3)) - 1
+    return np.array([
+        differences.images[octave][tuple(around + np.reshape(place, (3, 1, 1, 1)))]
+        for octave, *place in samples
+    ], np.float64)  # fmt: skip
 
 
 def derivatives(cubes: Array) -> tuple[Array, Array]:
@@ -195,7 +191,16 @@ def curvature_axes(hessian: Array) -> Array:
     return directions.T[np.argsort(np.abs(curvatures)), ::-1]
 
 
+def _fit(differences: Differences, samples: Array) -> tuple[Array, Array, Array, Array]:
+    """Give D at the samples, its `derivatives` and their `peak_offsets`, from a compiled loop."""
+    count = len(samples)
+    fits = np.empty(count), np.empty((count, 3)), np.empty((count, 3, 3)), np.empty((count, 3))
+    for octave, rows in by_octave(samples):
+        kernels.fit_quadratics(differences.images[octave], samples[rows], *(f[rows] for f in fits))
+    return fits
+
+
 def _repeats(samples: Array, rows: Array) -> Array:
     """Give those of `rows` that are at the same sample as an earlier one."""
-    ordered = rows[np.lexsort(samples[rows].T)]
-    return ordered[1:][(samples[ordered[1:]] == samples[ordered[:-1]]).all(axis=1)]
+    places = np.ravel_multi_index(samples[rows].T, samples.max(axis=0, initial=0) + 1)
+    return np.delete(rows, np.unique(places, return_index=True)[1])

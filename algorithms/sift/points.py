@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -45,7 +46,7 @@ def locate(octaves: Octaves, samples: Array, offsets: Array | float = 0.0) -> Po
 
 def by_octave(samples: Array, most: int = 1 << 62) -> Iterator[tuple[int, slice]]:
     """Cut sorted samples into runs that lie in one octave, of at most so many."""
-    for octave in np.unique(samples[:, 0]).tolist():
-        first, end = np.searchsorted(samples[:, 0], [octave, octave + 1]).tolist()
+    ends = np.cumsum(np.bincount(samples[:, 0])).tolist()
+    for octave, (first, end) in enumerate(pairwise([0, *ends])):
         for start in range(first, end, most):
             yield octave, slice(start, min(start + most, end))

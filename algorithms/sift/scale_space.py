@@ -11,12 +11,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from algorithms.pipeline import Array, SettingsConflict, parallel_map
+from algorithms.pipeline import Array, SettingsConflict, checkpoint, parallel_map
 from algorithms.pipeline.picture import Input, to_grey
 
 CAMERA_BLUR = 0.5  # The σ that a picture is taken to have already, in its own pixels.
 BORDER = 5  # No keypoint lies this close to the edge of its octave.
-BAND = 240  # Rows that a thread blurs at a time.
+BAND = 160  # Rows that a thread takes at a time.
 MAX_SAMPLES = 300_000_000  # In the first octave; four bytes each, and as many again for the rest.
 
 
@@ -62,9 +62,10 @@ def gaussian_octaves(
         if images:
             octave[0] = start
         else:
-            _blur(start, missing, octave[0])
+            cv2.GaussianBlur(start, (0, 0), missing, dst=octave[0])
         for layer, sigma in enumerate(extra):
-            _blur(octave[layer], sigma, octave[layer + 1])
+            checkpoint()
+            cv2.GaussianBlur(octave[layer], (0, 0), sigma, dst=octave[layer + 1])
         images.append(octave)
         start = octave[layers, :-1:2, :-1:2]
 
@@ -78,12 +79,18 @@ def differences_of_gaussians(octaves: Octaves) -> Differences:
     """Subtract each layer from the next. What is left is the detail of one size: blobs."""
     stacks = tuple(np.empty_like(octave[1:]) for octave in octaves.images)
 
-    def subtract(layer: int) -> None:
-        for octave, stack in zip(octaves.images, stacks, strict=True):
-            np.subtract(octave[layer + 1], octave[layer], out=stack[layer])
+    def subtract(band: tuple[int, int]) -> None:
+        octave, rows = octaves.images[band[0]], slice(band[1], band[1] + BAND)
+        np.subtract(octave[1:, rows], octave[:-1, rows], out=stacks[band[0]][:, rows])
 
-    parallel_map(subtract, range(octaves.layers + 2))
+    parallel_map(subtract, bands_of(stacks))
     return Differences(stacks)
+
+
+def bands_of(stacks: tuple[Array, ...], border: int = 0) -> list[tuple[int, int]]:
+    """Cut octaves into pieces for the threads. Give each one's octave and first row."""
+    ends = [stack.shape[1] - border for stack in stacks]
+    return [(octave, top) for octave, end in enumerate(ends) for top in range(border, end, BAND)]
 
 
 def sample_at(octaves: Octaves, octave: int, x: float, y: float) -> tuple[int, int]:
@@ -101,21 +108,6 @@ def through_scales(octaves: Octaves, differences: Differences, x: float, y: floa
         layers = np.arange(0 if octave == 0 else 1, octaves.layers + 1)
         rows.append(np.c_[octaves.sigma(octave, layers), stack[layers, row, column]])
     return np.concatenate(rows)
-
-
-def _blur(image: Array, sigma: float, out: Array) -> None:
-    """OpenCV blurs on one thread, so a large image goes in bands, which overlap by its reach."""
-    reach = math.ceil(4 * sigma) + 1
-
-    def blur_band(first: int) -> None:
-        top, end = max(first - reach, 0), first + BAND
-        blurred = cv2.GaussianBlur(image[top : end + reach], (0, 0), sigma)
-        out[first:end] = blurred[first - top : end - top]
-
-    if len(image) < 2 * BAND:
-        cv2.GaussianBlur(image, (0, 0), sigma, dst=out)
-    else:
-        parallel_map(blur_band, range(0, len(image), BAND))
 
 
 def _doubled(grey: Array) -> Array:

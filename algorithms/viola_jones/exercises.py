@@ -62,6 +62,7 @@ EXERCISES = (
         """,
         integral_image,
         _integral_cases,
+        step="integral",
         mistakes={
             "Put a row and a column of zeros in front.": lambda image: integral_image(image)[
                 1:, 1:
@@ -81,6 +82,7 @@ EXERCISES = (
         """,
         _sum,
         _rectangle_cases,
+        step="features",
         per_box=("box",),
         mistakes={
             _OFF_BY_ONE.format("you take in column x1 and row y1"): partial(

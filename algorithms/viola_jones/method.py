@@ -22,9 +22,9 @@ PYRAMID_PARAMETERS = (
     Integer("stride", 2, "Step between windows, halved from scale 2 on. 2 is OpenCV's scan, with "
             "its skips; 1 tries every position.", low=1, high=8, unit="px"),
     Integer("min_size", 0, "Leave out windows with a side under this, in the input step's picture.",
-            low=0, high=4096, unit="px"),
+            low=0, high=4096, unit="px", logarithmic=True),
     Integer("max_size", 0, "Leave out windows with a side over this; 0 sets no limit.",
-            low=0, high=4096, unit="px"),
+            low=0, high=4096, unit="px", logarithmic=True),
 )  # fmt: skip
 SCAN_PARAMETERS = (
     Real("min_contrast", 10.0, "A window's standard deviation must be above this (Haar only).",
@@ -77,6 +77,7 @@ METHOD = Method(
     models=MODELS,
     exercises=EXERCISES,
     cutoff=Cutoff("min_neighbors", lowest=1, offset=1, unit="votes"),
+    staged=True,
     presets={
         "Fast": {"scale_factor": 1.25, "min_size": 40, "min_neighbors": 2},
         "Thorough": {"scale_factor": 1.05, "stride": 1, "min_neighbors": 10},

@@ -19,8 +19,8 @@ _RESIZING = ("max_side", "scale")
 _IDLE = ("occluder_x", "occluder_y")  # They do nothing without an occluder.
 
 
-def opencv_call(settings: Settings, model: str) -> str:
-    """Write Python that reads `picture.jpg` and leaves (x, y, width, height) rows in `boxes`."""
+def opencv_call(settings: Settings, model: str, picture: str) -> str:
+    """Write Python that reads a picture, and prints its `boxes`."""
     fixed = {p.name: p.default for p in INPUT_STEP.parameters if p.name not in _RESIZING + _IDLE}
     for name, value in (fixed | _FIXED).items():
         if settings[name] != value:
@@ -32,10 +32,11 @@ def opencv_call(settings: Settings, model: str) -> str:
     if settings["max_side"]:
         factor += f" * min(1, {settings['max_side']} / max(height, width))"
     smallest, largest = settings["min_size"], settings["max_size"]
-    return f"""import cv2
+    return f"""import cv2  # From OpenCV 5 on, cascades are in opencv-contrib-python.
+import numpy as np
 
 cascade = cv2.CascadeClassifier({_file_expression(model)})
-image = cv2.imread("picture.jpg")
+image = cv2.imdecode(np.fromfile({picture!r}, np.uint8), cv2.IMREAD_COLOR)
 height, width = image.shape[:2]
 factor = {factor}
 size = round(width * factor), round(height * factor)
@@ -47,7 +48,9 @@ found = cascade.detectMultiScale(
     minSize=({smallest}, {smallest}),
     maxSize=({largest}, {largest}),
 )
-boxes = [box / factor for box in found]  # x, y, width, height
+x, y, w, h = np.reshape(found, (-1, 4)).T
+boxes = np.c_[x, y, x + w, y + h] * np.tile(np.divide((width, height), size), 2)
+print(boxes)  # x0, y0, x1, y1
 """
 
 

@@ -25,7 +25,7 @@ def report_pyramid(run: Run, box: Array) -> Report:
         return Report(False, pyramid.note, parameters=parameters, suggestions=suggestions)
     candidate = window_box(pyramid, *best)
     overlap = float(iou(candidate, box))
-    closest = f"the closest, on level {best.level}, has an IoU of {overlap:.2f}"
+    closest = f"the closest, on level {best.level + 1}, has an IoU of {overlap:.2f}"
     margin, focus = overlap - FOUND_IOU, best._asdict()
     if overlap >= FOUND_IOU:
         count = len(_windows_on(pyramid, run["scan"], box)[0])

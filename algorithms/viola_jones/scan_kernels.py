@@ -142,25 +142,32 @@ def _lbp_test(table: Array, at: int, corners: Array, subset: Array) -> Lanes:
 
 
 @kernel(_nrt=False)
-def _stage_sums(
-    table: Array, windows: Array, factors: Array, lbp: bool, tree_starts: Array, offsets: Array,
+def _stump_sums(
+    table: Array, groups: Array, factors: Array, offsets: Array, weights: Array,
+    thresholds: Array, votes: Array, sums: Array,
+) -> None:  # fmt: skip
+    """Set `sums` to the votes of some Haar stumps, for the groups that start at these windows."""
+    for group in groups:
+        at, total = u64(group), spread(0.0, LANES)
+        factor = load(factors, at, LANES)
+        for node in range(u64(len(thresholds))):
+            value = _haar_value(table, at, offsets[node], weights[node]) * factor
+            total = total + where(value < thresholds[node], votes[node, 0], votes[node, 1])
+        store(sums, at, total)
+
+
+@kernel(_nrt=False)
+def _tree_sums(
+    table: Array, groups: Array, factors: Array, lbp: bool, tree_starts: Array, offsets: Array,
     weights: Array, thresholds: Array, subsets: Array, children: Array, votes: Array, sums: Array,
 ) -> None:  # fmt: skip
-    """Set `sums[window]` to the votes of some trees, for ascending `windows` and others nearby."""
-    done = u64(0)
-    for place in range(u64(len(windows))):
-        at = u64(windows[place])
-        if at < done:
-            continue
-        factor, total = load(factors, at, LANES), spread(0.0, LANES)
-        for tree in range(u64(len(tree_starts) - 1)):
-            root, end = u64(tree_starts[tree]), u64(tree_starts[tree + u64(1)])
-            if end - root == 1 and not lbp:
-                value = _haar_value(table, at, offsets[root], weights[root]) * factor
-                total = total + where(value < thresholds[root], votes[root, 0], votes[root, 1])
-                continue
-            at_node = spread(i32(0), LANES)
-            for node in range(root, end):
+    """The same for any trees. Every node is measured, and counts where a window has come to it."""
+    for group in groups:
+        at, total = u64(group), spread(0.0, LANES)
+        factor = load(factors, at, LANES)
+        for tree in range(len(tree_starts) - 1):
+            root, at_node = u64(tree_starts[tree]), spread(i32(0), LANES)
+            for node in range(root, u64(tree_starts[tree + 1])):
                 if lbp:
                     left = _lbp_test(table, at, offsets[node], subsets[node])
                 else:
@@ -171,7 +178,18 @@ def _stage_sums(
                 following = where(left, i32(children[node, 0]), children[node, 1])
                 at_node = where(here, following, at_node)
         store(sums, at, total)
-        done = at + u64(LANES)
+
+
+@kernel(_nrt=False)
+def _cover(windows: Array, groups: Array) -> int:
+    """Cover ascending windows with groups of `LANES`. List where those start, and count them."""
+    count, covered = u64(0), u64(0)
+    for window in windows:
+        beyond = window >= covered
+        groups[count] = window
+        count += u64(beyond)
+        covered = window + u64(LANES) if beyond else covered
+    return int(np.int64(count))
 
 
 @kernel(_nrt=False)
@@ -206,7 +224,7 @@ def scan_level(
     The table has `LANES` spare entries at its end.
     """
     chunk = max(CHUNK // pitch, 1) * pitch
-    windows = np.empty(chunk, np.uint32)
+    windows, groups = np.empty(chunk, np.uint32), np.empty(chunk + 1, np.uint32)
     factors, sums = np.ones(chunk + LANES, f32), np.empty(chunk + LANES, np.float64)
     for start in range(0, len(exits), chunk):
         near, out = table[start:], exits[start : start + chunk]
@@ -217,9 +235,15 @@ def scan_level(
         for group in range(alive):  # The first stage is run on every window.
             windows[group] = group * LANES
         for stage, needed in enumerate(stage_thresholds):
+            some = groups[: _cover(windows[:alive], groups)]
             trees = tree_starts[stage_starts[stage] : stage_starts[stage + 1] + 1]
-            _stage_sums(near, windows[:alive], factors, lbp, trees, offsets, weights, thresholds,
-                        subsets, children, votes, sums)  # fmt: skip
+            first, end = trees[0], trees[-1]
+            if lbp or end - first >= len(trees):
+                _tree_sums(near, some, factors, lbp, trees, offsets, weights, thresholds, subsets,
+                           children, votes, sums)  # fmt: skip
+            else:
+                _stump_sums(near, some, factors, offsets[first:end], weights[first:end],
+                            thresholds[first:end], votes[first:end], sums)  # fmt: skip
             if stage == 0:
                 alive = _first_verdicts(sums, needed, factors, pitch, columns, skips, out, windows)
                 continue

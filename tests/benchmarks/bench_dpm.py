@@ -7,7 +7,7 @@ from algorithms.dpm.anatomy import Window, dissect
 from algorithms.dpm.distance import distance_transform
 from algorithms.dpm.method import METHOD
 from algorithms.pipeline import Cache, Run, Source
-from tests.benchmarks.harness import Ratio, side_by_side, vga_picture
+from tests.benchmarks.harness import Ratio, at_both_sizes, side_by_side, vga_picture
 
 
 def measure():
@@ -16,13 +16,16 @@ def measure():
     hog = cv2.HOGDescriptor()
     hog.setSVMDetector(hog.getDefaultPeopleDetector())
 
-    def detect():
-        run = Run(METHOD, sources, {"score_threshold": -1}, Cache(0))
+    def detect(sources=sources):
+        run = Run(METHOD, sources, {"score_threshold": -1, "max_side": 0}, Cache(0))
         run["result"]
         return run
 
-    times = side_by_side(detect, lambda: hog.detectMultiScale(picture))
-    yield Ratio("DPM, six components, 640x480", "OpenCV's HOG scan", *times, 4)
+    def pair(picture):
+        own = sources | {"picture": Source.of(picture)}
+        return partial(detect, own), partial(hog.detectMultiScale, picture)
+
+    yield from at_both_sizes("DPM, six components", "OpenCV's HOG scan", pair, 4, repeats=9)
 
     run = detect()
     times = side_by_side(lambda: run.changed({"stiffness": 2})["result"], detect)

@@ -47,7 +47,7 @@ def at_both_sizes(work, beside, pair, target, repeats=15):
     small = vga_picture()
     large = np.tile(small, (4, 4, 1))[:1518, :2024].copy()  # As much detail in each pixel.
     seconds, peaks = [], []
-    for picture, turns in ((small, repeats), (large, max(repeats // 5, 1))):
+    for picture, turns in ((small, repeats), (large, max(repeats // 2, 1))):
         ours, theirs = pair(picture)
         times = side_by_side(ours, theirs, turns)
         yield Ratio("{}, {}x{}".format(work, *picture.shape[1::-1]), beside, *times, target)

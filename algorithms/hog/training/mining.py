@@ -6,7 +6,7 @@ import numpy as np
 
 from algorithms.hog import kernels
 from algorithms.hog.blocks import fast_blocks, window_descriptor
-from algorithms.hog.gradients import brightness, fast_gradients, mirrored
+from algorithms.hog.gradients import as_rgba, mirrored, polar_gradients
 from algorithms.hog.model import HogModel
 from algorithms.hog.parameters import PADDING
 from algorithms.hog.pyramid import Level, Pyramid, level_picture, object_boxes, plan_pyramid
@@ -49,12 +49,12 @@ def background_windows(
         stride=model.cell_size,
         padding=int(PADDING.default),
     )
-    recipe, blocks = recipe_of(model), []
+    image, recipe, blocks = as_rgba(prepared.image), recipe_of(model), []
     places, scores = [np.zeros((0, 3), int)], [np.zeros(0, np.float32)]
     for number, level in enumerate(pyramid.levels):
         checkpoint()
-        pixels = brightness(level_picture(prepared.image, level), recipe.gradients, pyramid.padding)
-        blocks.append(fast_blocks(fast_gradients(pixels, recipe.gradients), recipe))
+        polar = polar_gradients(level_picture(image, level), recipe.gradients, pyramid.padding)
+        blocks.append(fast_blocks(polar[0], polar[1], recipe))
         rows, cols = np.indices((level.rows, level.cols)).reshape(2, -1)
         clear = scene.is_background(prepared.to_original(object_boxes(pyramid, number, rows, cols)))
         places.append(np.c_[np.full(len(rows), number), rows, cols][clear])

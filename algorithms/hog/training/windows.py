@@ -112,7 +112,8 @@ def describe(windows: Sequence[Array], model: HogModel) -> Array:
     recipe, rows = recipe_of(model), np.empty((len(windows), model.weights.size), np.float32)
     for row, window in zip(rows, windows, strict=True):
         checkpoint()
-        blocks = fast_blocks(image_gradients(window), recipe, origin=(1, 1))
+        field = image_gradients(window)
+        blocks = fast_blocks(field.magnitude, field.orientation, recipe, origin=(1, 1))
         row[:] = window_descriptor(blocks, window=model.window).ravel()
     return rows
 

@@ -12,6 +12,7 @@ from algorithms.hog.gradients import (
     image_gradients,
     operator_weights,
     plain_gradients,
+    subtracted_values,
 )
 from algorithms.hog.method import METHOD
 from algorithms.pipeline import Run
@@ -124,3 +125,12 @@ def test_glyphs_show_a_faint_edge_nearly_as_well_as_a_strong_one():
     strong, faint = run["glyphs"].strengths[1, [3, 12]].max(axis=-1)
     assert strong == pytest.approx(1, abs=0.01)
     assert faint > 0.8
+
+
+@pytest.mark.parametrize("settings", [{}, {"operator": "sobel"}, {"smoothing": 1.5}])
+def test_the_values_on_show_are_those_that_were_subtracted(settings):
+    picture = np.random.default_rng(0).integers(0, 256, (30, 40, 3), np.uint8)
+    field = image_gradients(picture, **settings)
+    for row, col in ((0, 0), (15, 20), (29, 38)):
+        differences = -np.diff(subtracted_values(picture, field.rule, row, col))[:, 0]
+        np.testing.assert_allclose(differences, [field.dx[row, col], field.dy[row, col]], atol=1e-4)

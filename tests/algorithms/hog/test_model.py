@@ -36,7 +36,7 @@ def test_a_saved_model_finds_the_window_that_it_was_made_from(tmp_path):
     ],
 )
 def test_a_faulty_model_is_refused_by_name(tmp_path, fault, words):
-    write_model(tmp_path / "bad.npz", replace(people_model(), **fault))
+    np.savez(tmp_path / "bad.npz", version=1, **vars(replace(people_model(), **fault)))
     with pytest.raises(InputError, match=f"bad.npz: .*{words}"):
         read_model(tmp_path / "bad.npz")
 
@@ -44,7 +44,7 @@ def test_a_faulty_model_is_refused_by_name(tmp_path, fault, words):
 def test_other_files_are_refused(tmp_path):
     (tmp_path / "text.npz").write_text("weights")
     np.savez(tmp_path / "newer.npz", version=2)
-    with pytest.raises(InputError, match="not a HOG model"):
+    with pytest.raises(InputError, match=r"not (a HOG model|an \.npz file)"):
         read_model(tmp_path / "text.npz")
     with pytest.raises(InputError, match="version 2"):
         read_model(tmp_path / "newer.npz")

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from algorithms.boxes import iou, xywh_to_xyxy
+from algorithms.boxes import iou
 from algorithms.formats.pictures import read_picture
 from algorithms.formats.samples import SAMPLES
 from algorithms.hog.method import METHOD
@@ -165,10 +165,10 @@ def test_reports_on_the_found_the_capped_and_the_misshapen(person):
 
 def test_the_opencv_call_finds_the_same_people():
     run = run_on(CAMPUS, scale_factor=1.1)
-    code, names = METHOD.opencv_call(run.settings, "people"), {}
-    exec(code.replace('"picture.jpg"', repr(str(SAMPLES["campus"].path))), names)
+    code, names = METHOD.opencv_call(run.settings, "people", str(SAMPLES["campus"].path)), {}
+    exec(code, names)
     ours = run["result"].detections.boxes
     assert len(ours) == len(names["boxes"]) > 1
-    assert iou(ours, xywh_to_xyxy(names["boxes"])).min() > 0.9
+    assert iou(ours, names["boxes"]).min() > 0.9
     with pytest.raises(InputError, match="operator=sobel"):
-        METHOD.opencv_call(run.settings | {"operator": "sobel"}, "people")
+        METHOD.opencv_call(run.settings | {"operator": "sobel"}, "people", "a.png")

@@ -7,6 +7,7 @@ from skimage import data
 
 from algorithms.pipeline import Cache, Run, progress
 from algorithms.sift import keypoints, patches
+from algorithms.sift.keypoints import derivatives, neighbourhoods, peak_offsets
 from algorithms.sift.method import METHOD
 
 PICTURE = data.camera()[60:261, 150:383]
@@ -131,3 +132,11 @@ def test_a_whole_object_is_no_keypoint():
     report = METHOD.step("extrema").report(RUN, np.array([0.0, 0, 233, 201]))
     assert not report.survived
     assert f"holds {len(RUN['descriptors'].points)} keypoints" in report.reason
+
+
+def test_the_compiled_fit_agrees_with_the_plain_one():
+    refined = RUN["refinement"]
+    gradients, hessians = derivatives(neighbourhoods(RUN["differences"], refined.points.samples))
+    np.testing.assert_array_equal(refined.gradients, gradients)
+    np.testing.assert_array_equal(refined.hessians, hessians)
+    np.testing.assert_allclose(refined.offsets, peak_offsets(gradients, hessians), 1e-6, 1e-9)

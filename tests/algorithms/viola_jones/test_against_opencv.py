@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 from skimage import data
 
-from algorithms.boxes import xywh_to_xyxy, xyxy_to_xywh
+from algorithms.boxes import xyxy_to_xywh
 from algorithms.pipeline import Cache, InputError, Run, SettingsConflict, progress
 from algorithms.pipeline.arrays import size_in_bytes
 from algorithms.viola_jones.method import METHOD
@@ -116,10 +116,12 @@ def test_the_opencv_call_gives_the_same_boxes(tmp_path, monkeypatch):
     Image.fromarray(data.astronaut()).save("picture.jpg", format="PNG")
     settings = {"max_side": 384, "scale_factor": 1.2, "min_neighbors": 2, "min_size": 30}
     run, names = Run(METHOD, {"picture": data.astronaut()}, settings), {}
-    code = METHOD.opencv_call(run.settings, "frontalface_default")
+    code = METHOD.opencv_call(run.settings, "frontalface_default", "picture.jpg")
     exec(code, names)
     ours = run["result"].detections.boxes
     assert len(ours)
-    assert np.allclose(rows(ours), rows(xywh_to_xyxy(np.array(names["boxes"]))))
+    assert np.allclose(rows(ours), rows(names["boxes"]))
     with pytest.raises(InputError, match="stride=1"):
-        METHOD.opencv_call(run.changed({"stride": 1}).settings, "frontalface_default")
+        METHOD.opencv_call(
+            run.changed({"stride": 1}).settings, "frontalface_default", "picture.jpg"
+        )
