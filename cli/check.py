@@ -52,8 +52,9 @@ def check(
 
     picture = read_picture(image or SAMPLES["astronaut"].path)
     result = check_code(known[name], file, picture, float(_SECONDS.parse(time_limit)))
-    if result.printed:
-        typer.echo(result.printed.rstrip(), err=True)
+    shown = result.first_failure or result.verdicts[0]
+    if shown.printed:
+        typer.echo(f'In "{shown.case}" your code printed:\n{shown.printed.rstrip()}\n', err=True)
     (_print_json if as_json else _print_report)(result)
     if result.first_failure:
         raise typer.Exit(DIFFERENT)
@@ -75,8 +76,7 @@ def _print_report(result: Check) -> None:
     )
     print_table(["Case", "Result"], zip((v.case for v in result.verdicts), words, strict=True))
     if failure := result.first_failure:
-        print(
-            f'\nFirst difference, in "{failure.case}":\n{failure.problem}\n{failure.hint}'.rstrip()
-        )
+        where = "No result" if failure.theirs is None else "First difference"
+        print(f'\n{where}, in "{failure.case}":\n{failure.problem}\n{failure.hint}'.rstrip())
     else:
         print(f"\nAll {len(result.verdicts)} cases agree with ours.")

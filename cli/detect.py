@@ -1,27 +1,32 @@
+import os
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from algorithms.boxes import describe_box
-from algorithms.formats.pictures import read_picture
+from algorithms.formats.pictures import pictures_in, read_picture
 from algorithms.pipeline import InputError, Run
 from algorithms.registry import get_method
-from cli.options import AsJson, Assignments, MethodName, ModelName, model_sources, parse_assignments
+from cli.options import AsJson, Assignments, MethodName, ModelName, PresetName, set_up
 from cli.output import BAD_INPUT, print_json, print_table, say
 
 
 def detect(
     method: MethodName,
-    images: Annotated[list[str], typer.Argument(metavar="IMAGE...", help="Pictures.")],
+    images: Annotated[
+        list[str], typer.Argument(metavar="IMAGE...", help="Pictures, or folders of them.")
+    ],
     assignments: Assignments = None,
     model: ModelName = None,
+    preset: PresetName = None,
     as_json: AsJson = False,
 ) -> None:
     """Detect objects. Boxes are x0, y0, x1, y1 in pixels of the upright file, best first."""
     chosen = get_method(method)
-    blank = Run(chosen, model_sources(chosen, model), parse_assignments(assignments))
+    blank = Run(chosen, *set_up(chosen, assignments, model, preset))
     failed = False
-    for image in images:
+    for image in (file for given in images for file in _files(given)):
         try:
             _report(image, blank.changed(sources={"picture": read_picture(image)}), as_json)
         except InputError as error:
@@ -29,6 +34,12 @@ def detect(
             failed = True
     if failed:
         raise typer.Exit(BAD_INPUT)
+
+
+def _files(given: str) -> list[str]:
+    """A folder without pictures stays as it is, to be refused by name."""
+    inside = pictures_in(Path(given)) if os.path.isdir(given) else []  # noqa: PTH112 - Path's may raise.
+    return list(map(str, inside)) or [given]
 
 
 def _report(image: str, run: Run, as_json: bool) -> None:

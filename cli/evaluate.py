@@ -8,11 +8,12 @@ import typer
 from algorithms.evaluation.curves import DEFAULT_METRIC, METRICS
 from algorithms.evaluation.evaluate import evaluate_method, evaluate_results
 from algorithms.evaluation.scoring import Scorecard
+from algorithms.evaluation.trial import Trial
 from algorithms.formats.coco_results import read_coco_results
 from algorithms.formats.datasets import read_dataset
 from algorithms.pipeline import InputError
-from algorithms.pipeline.parameters import unknown
-from cli.options import AsJson, Assignments, ModelName
+from algorithms.pipeline.parameters import as_text, unknown
+from cli.options import AsJson, Assignments, ModelName, PresetName
 from cli.output import print_json, print_table, showing_progress
 from cli.trials import (
     METHOD_OPTION,
@@ -37,19 +38,23 @@ def evaluate(
     limit: Limit = None,
     assignments: Assignments = None,
     model: ModelName = None,
+    preset: PresetName = None,
     renames: Renames = None,
     as_json: AsJson = False,
 ) -> None:
     """Score a method, or a file of detections, against ground truth."""
     if (metric := metric.lower()) not in METRICS:
         raise unknown("metric", metric, METRICS)
+    trial = None
     if method and not detections:
-        trial = start_trial((dataset, split, limit), method, assignments, model, renames)
+        trial = start_trial((dataset, split, limit), method, (assignments, model, preset), renames)
         with showing_progress():
             evaluation = evaluate_method(trial, metric)
     elif detections and not method:
-        if assignments or model or renames:
-            raise InputError("--set, --model and --label go with --method, not with --detections")
+        if assignments or model or preset or renames:
+            raise InputError(
+                "--set, --model, --preset and --label go with --method, not with --detections"
+            )
         results = read_coco_results(detections)
         evaluation = evaluate_results(read_dataset(dataset, split), results, metric, limit)
     else:
@@ -61,6 +66,8 @@ def evaluate(
         print_json({"map": card.map, "ap": card.ap, "recall": card.recall, **coco})
     else:
         _print_tables(card)
+        if trial:
+            _print_threshold(card, trial)
     finish(evaluation.notes, evaluation.problems)
 
 
@@ -76,3 +83,17 @@ def _print_tables(card: Scorecard) -> None:
         summary = card.coco_summary()
         print()
         print_table(list(summary), [["-" if v is None else f"{v:.3f}" for v in summary.values()]])
+
+
+def _print_threshold(card: Scorecard, trial: Trial) -> None:
+    """The table is of the whole curve. Say where on it the detector, as it is set, stands."""
+    if (cutoff := trial.method.cutoff) is None:
+        return
+    name, lowered = cutoff.parameter, cutoff.parameter not in trial.settings
+    value = trial.method.parameters[name].default if lowered else trial.all_settings()[name]
+    point = card.curve().at(float(value) + cutoff.offset)
+    print(f"\nThe table goes down to {name} {cutoff.lowest:g}." if lowered else "")
+    print(
+        f"At {name} {as_text(value)}: {point.hits:,} found, {point.false_alarms:,} false; recall "
+        f"{point.recall:.3f}, precision {point.precision:.3f}, F1 {point.f1:.3f}."
+    )

@@ -8,7 +8,7 @@ from algorithms.debugging.fixes import find_fix
 from algorithms.pipeline import Array, InputError
 from algorithms.pipeline.parameters import as_text
 from algorithms.registry import get_method
-from cli.options import AsJson, Assignments, ImageFile, MethodName, ModelName, start_run
+from cli.options import AsJson, Assignments, ImageFile, MethodName, ModelName, PresetName, start_run
 from cli.output import print_json, print_table
 
 
@@ -18,32 +18,30 @@ def explain(
     box: Annotated[str, typer.Option(metavar="X0,Y0,X1,Y1", help="Where the object is.")],
     assignments: Assignments = None,
     model: ModelName = None,
+    preset: PresetName = None,
     as_json: AsJson = False,
 ) -> None:
     """Say what became of the object in a box, and which change would recover it."""
     corners = _parse_box(box)
-    run = start_run(get_method(method), image, assignments, model)
+    run = start_run(get_method(method), image, assignments, model, preset)
     answer = explain_object(run, corners)
+    if not as_json:  # The search for a fix may take a while.
+        trail = answer.trail.items()
+        print_table(
+            ("step", "outcome", "reason"),
+            (
+                (step, "kept" if report.survived else "lost", report.reason)
+                for step, report in trail
+            ),
+        )
     fix = find_fix(run, corners, answer)
     if as_json:
-        changes = fix.changes if fix else None
-        print_json(
-            {
-                "found": answer.found,
-                "lost_at": answer.lost_at,
-                "reason": answer.reason,
-                "fix": changes,
-            }
-        )
-        return
-    steps = answer.trail.items()
-    print_table(
-        ("step", "outcome", "reason"),
-        ((step, "kept" if report.survived else "lost", report.reason) for step, report in steps),
-    )
-    if fix:
+        verdict = {"found": answer.found, "lost_at": answer.lost_at, "reason": answer.reason}
+        print_json(verdict | {"fix": fix.changes if fix else None})
+    elif fix:
         options = " ".join(f"--set {name}={as_text(v)}" for name, v in fix.changes.items())
-        print(f"\nRecovered by {options}; other detections added: {fix.extra_detections}.")
+        cost = f"other detections added: {fix.extra_detections}, lost: {fix.lost_detections}"
+        print(f"\nRecovered by {options}; {cost}.")
     elif not answer.found:
         print("\nNo change of parameters that we tried recovers it.")
 

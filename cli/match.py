@@ -18,7 +18,7 @@ def match(
     first: ImageFile, second: SecondFile, assignments: Assignments = None, as_json: AsJson = False
 ) -> None:
     """Match SIFT features, and fit the homography from the first picture to the second."""
-    run = start_run(get_method("sift"), first, assignments, None)
+    run = start_run(get_method("sift"), first, assignments, None, None)
     for name in parse_assignments(assignments):
         if name.startswith("second_"):
             raise InputError(f"--set {name} changes a copy of the first picture, not a second file")

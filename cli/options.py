@@ -19,6 +19,10 @@ Assignments = Annotated[
 ModelName = Annotated[
     str | None, typer.Option("--model", metavar="NAME_OR_FILE", help="Pick the model.")
 ]
+PresetName = Annotated[
+    str | None,
+    typer.Option("--preset", metavar="NAME", help="Start from a preset of the window's."),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of a table.")]
 Output = Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="The file to write.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
@@ -34,16 +38,28 @@ def parse_assignments(assignments: Iterable[str] | None) -> dict[str, str]:
     return changes
 
 
-def model_sources(method: Method, model: str | None) -> dict[str, Source]:
-    if method.models:
-        return {"model": method.models.load(model)}
-    if model:
-        raise InputError(f"--model: {method.name} has no model")
-    return {}
+def set_up(
+    method: Method, assignments: list[str] | None, model: str | None, preset: str | None
+) -> tuple[dict[str, Source], dict[str, object]]:
+    """Give the model, as a source, and the settings. --set and --model override the preset."""
+    changes: dict[str, object] = {**parse_assignments(assignments)}
+    if preset:
+        from algorithms.formats.presets import find_preset  # pydantic is slow to import.
 
-
-def start_run(method: Method, image: Path, assignments: list[str] | None, model: str | None) -> Run:
-    changes = parse_assignments(assignments)
+        settings, its_model = find_preset(method, preset)
+        changes, model = settings | changes, model or its_model
     resolve_settings(method.parameters, changes)  # A typing slip is reported before any reading.
-    picture = Source.of(read_picture(image), image.name)
-    return Run(method, {"picture": picture, **model_sources(method, model)}, changes)
+    if model and not method.models:
+        raise InputError(f"--model: {method.name} has no model")
+    return {"model": method.models.load(model)} if method.models else {}, changes
+
+
+def start_run(
+    method: Method,
+    image: Path,
+    assignments: list[str] | None,
+    model: str | None,
+    preset: str | None,
+) -> Run:
+    sources, changes = set_up(method, assignments, model, preset)
+    return Run(method, {"picture": Source.of(read_picture(image), image.name), **sources}, changes)

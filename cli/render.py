@@ -8,7 +8,7 @@ from algorithms.formats.lectures import read_lecture, shipped_lecture
 from algorithms.formats.samples import LECTURE_SUFFIX, SHIPPED_LECTURES
 from algorithms.pipeline import InputError
 from algorithms.registry import get_method
-from cli.options import Assignments, Force, ModelName, Output, start_run
+from cli.options import Assignments, Force, ModelName, Output, PresetName, start_run
 from cli.qt import needing_qt
 
 
@@ -19,6 +19,7 @@ def render(
     step: Annotated[str, typer.Option(help="See `detscope methods`.")] = "result",
     assignments: Assignments = None,
     model: ModelName = None,
+    preset: PresetName = None,
     size: Annotated[str, typer.Option(metavar="WIDTHxHEIGHT")] = "1280x720",
     dark: Annotated[bool, typer.Option("--dark/--light", help="The theme.")] = False,
     frames: Annotated[int, typer.Option(min=1, max=1000, help="At most, in a GIF or MP4.")] = 120,
@@ -42,5 +43,5 @@ def render(
     width, _, height = size.lower().partition("x")
     if not all(side.isdecimal() and 480 <= int(side) <= 8192 for side in (width, height)):
         raise InputError(f"--size takes WIDTHxHEIGHT, each from 480 to 8192, not '{size}'")
-    run = start_run(chosen, image, assignments, model)
+    run = start_run(chosen, image, assignments, model, preset)
     render_step(run, step, output, (int(width), int(height)), dark, frames)

@@ -11,7 +11,7 @@ from algorithms.formats.files import refuse_existing
 from algorithms.pipeline import InputError, Method, Value
 from algorithms.pipeline.parameters import as_text, unknown
 from algorithms.registry import get_method
-from cli.options import AsJson, Assignments, Force, ModelName
+from cli.options import AsJson, Assignments, Force, ModelName, PresetName
 from cli.output import print_json, print_table, showing_progress
 from cli.trials import (
     METHOD_OPTION,
@@ -43,6 +43,7 @@ def sweep(
     limit: Limit = None,
     assignments: Assignments = None,
     model: ModelName = None,
+    preset: PresetName = None,
     renames: Renames = None,
     force: Force = False,
     as_json: AsJson = False,
@@ -55,7 +56,7 @@ def sweep(
         if output.is_dir() or not output.parent.is_dir():
             raise InputError(f"{output}: must be a file in a folder that exists")
     axes = _axes(get_method(method), vary)
-    trial = start_trial((dataset, split, limit), method, assignments, model, renames)
+    trial = start_trial((dataset, split, limit), method, (assignments, model, preset), renames)
     with showing_progress():
         result = run_sweep(trial, axes, metric.lower())
     (_print_json if as_json else _print_table)(result, result.front(measure))

@@ -2,7 +2,16 @@ from algorithms.formats.files import refuse_existing
 from algorithms.formats.traces import write_trace
 from algorithms.pipeline import InputError
 from algorithms.registry import get_method
-from cli.options import Assignments, Force, ImageFile, MethodName, ModelName, Output, start_run
+from cli.options import (
+    Assignments,
+    Force,
+    ImageFile,
+    MethodName,
+    ModelName,
+    Output,
+    PresetName,
+    start_run,
+)
 
 
 def trace(
@@ -11,10 +20,11 @@ def trace(
     output: Output,
     assignments: Assignments = None,
     model: ModelName = None,
+    preset: PresetName = None,
     force: Force = False,
 ) -> None:
     """Save every step's arrays in one .npz file, named step.field."""
     if output.suffix.lower() != ".npz":
         raise InputError(f"{output}: a trace is a NumPy archive, so its name must end in .npz")
     refuse_existing(output, force)
-    write_trace(output, start_run(get_method(method), image, assignments, model))
+    write_trace(output, start_run(get_method(method), image, assignments, model, preset))

@@ -10,9 +10,8 @@ from algorithms.evaluation.curves import METRICS
 from algorithms.evaluation.trial import Trial
 from algorithms.formats.datasets import read_dataset
 from algorithms.pipeline import InputError
-from algorithms.pipeline.parameters import resolve_settings
 from algorithms.registry import METHODS, get_method
-from cli.options import model_sources, parse_assignments
+from cli.options import set_up
 from cli.output import BAD_INPUT, say
 
 DatasetPath = Annotated[
@@ -31,19 +30,17 @@ Renames = Annotated[
 def start_trial(
     dataset: tuple[Path, str | None, int | None],
     method_name: str,
-    assignments: list[str] | None,
-    model: str | None,
+    choices: tuple[list[str] | None, str | None, str | None],
     renames: list[str] | None,
 ) -> Trial:
-    """`dataset` is the path, the split and the limit."""
-    method, changes = get_method(method_name), parse_assignments(assignments)
-    resolve_settings(method.parameters, changes)  # A typing slip is reported before any reading.
+    """`dataset` is the path, the split and the limit; `choices` are --set, --model and --preset."""
+    method = get_method(method_name)
+    sources, changes = set_up(method, *choices)
     pairs = [rename.partition("=") for rename in renames or ()]
     if not all(equals for _, equals, _ in pairs):
         raise InputError("--label takes MODEL=DATA, such as person=pedestrian")
-    source = model_sources(method, model).get("model")
     labels = {own.strip(): theirs.strip() for own, _, theirs in pairs}
-    return Trial(read_dataset(*dataset), method, changes, source, labels)
+    return Trial(read_dataset(*dataset), method, changes, sources.get("model"), labels)
 
 
 def finish(notes: Iterable[str], problems: tuple[str, ...]) -> None:

@@ -57,6 +57,7 @@ IOU = Exercise(
     """,
     iou,
     _iou_cases,
+    step="overlap",
     per_box=("first", "second"),
     mistakes={
         "You divide by one box's area. Divide by the union of the two.": _divided_by(
@@ -126,6 +127,7 @@ NMS = Exercise(
     """,
     _kept,
     _nms_cases,
+    step="nms",
     axes=("place",),
     mistakes={
         "You keep the right boxes. Return them from the best score down.": (

@@ -38,6 +38,11 @@ def touches(region: Array) -> Condition:
     return lambda _: lambda batch: area(intersection(batch.boxes, region)) > 0
 
 
+def matches(box: Array) -> Condition:
+    """A box would count as finding the object in this one."""
+    return lambda _: lambda batch: iou(batch.boxes, box) >= FOUND_IOU
+
+
 def is_suppressed(box: Array) -> Condition:
     """A step drops its box that is most like this one."""
 

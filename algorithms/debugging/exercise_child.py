@@ -1,7 +1,8 @@
 """The program in which a student's code runs: `python exercise_child.py FOLDER`.
 
 It imports nothing of detscope, so no file of the student's can stand in for one of ours. FOLDER
-holds `order.json` and each case's arguments. For case N it writes `N.npy` or `N.error`.
+holds `order.json` and each case's arguments. For case N it writes `N.npy` or `N.error`,
+`N.printed`, and `N.changed` if the code changed an argument. `files` lists those that it imported.
 """
 
 import faulthandler
@@ -13,12 +14,13 @@ import traceback
 import types
 from collections.abc import Callable
 from contextlib import suppress
+from importlib.util import decode_source
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-MAX_PRINTED = 4000  # characters
+MAX_PRINTED = 600  # characters in each case
 MAX_VALUES = 2_000_000
 MAX_MEMORY = 2 << 30  # bytes
 
@@ -46,7 +48,11 @@ def load(path: Path, name: str) -> Callable[..., Any]:
     module = sys.modules["student"] = types.ModuleType("student")
     module.__file__ = str(path)
     sys.path.insert(0, str(path.parent))
-    exec(compile(path.read_bytes(), str(path), "exec"), vars(module))
+    try:
+        source = decode_source(path.read_bytes())
+    except (UnicodeDecodeError, SyntaxError) as error:
+        raise Unusable(f"{path.name} is not UTF-8 text; save it as UTF-8") from error
+    exec(compile(source, str(path), "exec"), vars(module))
     if not callable(function := getattr(module, name, None)):
         raise Unusable(f"{path.name} has no function named {name}")
     return function
@@ -85,13 +91,26 @@ def numbers(result: Any) -> Any:
 def describe(error: BaseException, path: Path) -> str:
     if isinstance(error, Unusable):
         return str(error)
-    frames = traceback.extract_tb(error.__traceback__)
-    lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+    places = [(f.filename, f.lineno) for f in traceback.extract_tb(error.__traceback__)]
     message = str(error)
-    if isinstance(error, SyntaxError) and error.filename == str(path):
-        lines, message = [error.lineno], error.msg
-    place = f"line {lines[-1]}: " if lines else ""
+    if isinstance(error, SyntaxError) and error.filename:
+        places, message = [*places, (error.filename, error.lineno)], error.msg
+    place = ""
+    for name, line in places:
+        if Path(name).parent == path.parent:
+            place = f"{Path(name).name}, " * (name != str(path)) + f"line {line}: "
     return f"{place}{type(error).__name__}: {message[:500]}".removesuffix(": ")
+
+
+def note_imports(path: Path, listing: Path) -> None:
+    """List the files beside the student's that Python reads, whether or not they then load."""
+    file = listing.open("w", encoding="utf-8", errors="replace", buffering=1)
+
+    def hear(event: str, details: tuple[Any, ...]) -> None:
+        if event == "import" and (beside := path.with_name(f"{details[0]}.py")).is_file():
+            print(beside, file=file)
+
+    sys.addaudithook(hear)
 
 
 def main(folder: Path) -> None:
@@ -103,19 +122,24 @@ def main(folder: Path) -> None:
 
         with suppress(ValueError):  # A stricter limit is already in force.
             resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
-    sys.stdout = sys.stderr = Printed(folder / "printed")
+    note_imports(path, folder / "files")
     sys.argv = [str(path)]
     with (folder / "stopped").open("w") as stopped:
         # This notes the line of a crash or an endless loop, and ends the loop by itself.
         faulthandler.enable(stopped)
         faulthandler.dump_traceback_later(order["seconds"], exit=True, file=stopped)
         for number, given in enumerate(cases):
+            sys.stdout = sys.stderr = Printed(folder / f"{number}.printed")
+            before = {name: value.copy() for name, value in given.items()}
             try:
                 function = function or load(path, order["function"])
                 np.save(folder / "partial.npy", answer(function, given, order["per_box"]))
+                changed = [name for name in given if not np.array_equal(given[name], before[name])]
+                (folder / f"{number}.changed").write_text(" and ".join(changed), encoding="utf-8")
                 (folder / "partial.npy").replace(folder / f"{number}.npy")
             except BaseException as error:
-                message = describe(error, path)
+                message = "your file could not be loaded: " * (function is None)
+                message += describe(error, path)
                 (folder / f"{number}.error").write_text(message, encoding="utf-8", errors="replace")
                 if function is None:
                     break

@@ -30,7 +30,9 @@ _ENVIRONMENT = {"MPLBACKEND": "Agg", "OPENBLAS_NUM_THREADS": "1"}
 class Attempt:
     # For each case, a result or what went wrong. After a crash or a time-out, the list ends.
     answers: tuple[Array | str, ...]
-    printed: str
+    printed: tuple[str, ...]  # For each case, the start of it.
+    changed: tuple[str, ...]  # For each case, the arguments that the code changed.
+    imported: tuple[Path, ...]  # The student's other files.
 
 
 def run_student(
@@ -57,7 +59,12 @@ def run_student(
                 if status != 0 or not (answers and isinstance(answers[-1], str)):
                     answers.append(_why_stopped(_text(folder / "stopped"), file, status, seconds))
                 break
-        return Attempt(tuple(answers), _text(folder / "printed"))
+        printed, changed = (
+            tuple(_text(folder / f"{number}.{kind}") for number in range(len(cases)))
+            for kind in ("printed", "changed")
+        )
+        imported = tuple(map(Path, _text(folder / "files").splitlines()))
+        return Attempt(tuple(answers), printed, changed, imported)
 
 
 def _run_child(folder: Path, working_folder: Path, seconds: float) -> int | None:

@@ -2,17 +2,19 @@
 
 import inspect
 import math
+import re
 import textwrap
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from algorithms.debugging.exercise_runner import run_student
-from algorithms.formats.files import atomic_write
+from algorithms.formats.files import MAX_TEXT, atomic_write, read_bytes
 from algorithms.pipeline import Array, InputError
-from algorithms.pipeline.exercises import Arguments, Exercise
+from algorithms.pipeline.exercises import Arguments, Exercise, Solution
 from algorithms.pipeline.picture import prepare_picture, to_grey
 
 TIME_LIMIT = 10.0  # seconds, for all cases together
@@ -45,6 +47,7 @@ class Verdict:
     problem: str = ""  # Empty if the case passed.
     hint: str = ""
     reached: bool = True  # False if their code had stopped before this case.
+    printed: str = ""  # The start of what it printed.
 
     @property
     def passed(self) -> bool:
@@ -55,7 +58,7 @@ class Verdict:
 class Check:
     exercise: Exercise
     verdicts: tuple[Verdict, ...]
-    printed: str  # The start of what their code printed.
+    imported: tuple[Path, ...] = ()  # Their other files, on which the result depends too.
 
     @property
     def first_failure(self) -> Verdict | None:
@@ -88,13 +91,28 @@ def check_code(
     attempt = run_student(exercise, file, list(cases.values()), seconds)
     answers = iter(attempt.answers)
     verdicts = [_judge(exercise, name, given, next(answers, None)) for name, given in cases.items()]
-    return Check(exercise, tuple(verdicts), attempt.printed)
+    common = _common_mistakes(exercise, verdicts)
+    explained = (
+        replace(verdict, hint=_hint(verdict, mistakes, changed), printed=printed)
+        for verdict, mistakes, changed, printed in zip(
+            verdicts, common, attempt.changed, attempt.printed, strict=True
+        )
+    )
+    return Check(exercise, tuple(explained), attempt.imported)
+
+
+def exercises_in(file: Path, known: Iterable[Exercise]) -> list[Exercise]:
+    """Give those whose function a file defines, without running it."""
+    content = read_bytes(file, MAX_TEXT)
+    return [
+        each for each in known if re.search(rb"def\s+%b\s*\(" % each.function.encode(), content)
+    ]
 
 
 def preview(exercise: Exercise, picture: Array) -> Check:
     """Give the cases with our results alone."""
     cases = _cases(exercise, picture).items()
-    return Check(exercise, tuple(_judge(exercise, *case, None) for case in cases), "")
+    return Check(exercise, tuple(_judge(exercise, *case, None) for case in cases))
 
 
 def sheet_places(shape: tuple[int, ...]) -> Array:
@@ -147,9 +165,7 @@ def _judge(exercise: Exercise, case: str, given: Arguments, theirs: Array | str 
         if ours.ndim == theirs.ndim == 1:
             problem = f"yours is {_listed(theirs[:12])}, and ours {_listed(ours[:12])}"
             problem += f" ({len(theirs)} and {len(ours)} in all)" * (ours.size > 12)
-        return Verdict(
-            case, given, ours, theirs, None, None, problem, _hint(exercise, given, theirs)
-        )
+        return Verdict(case, given, ours, theirs, problem=problem)
     difference = _difference(exercise, theirs, ours)
     if not difference.any():
         return Verdict(case, given, ours, theirs, difference)
@@ -161,8 +177,7 @@ def _judge(exercise: Exercise, case: str, given: Arguments, theirs: Array | str 
     problem = f"{where}: yours is {spelled(theirs[first])}, and ours {spelled(ours[first])}"
     if ours.size > 1:
         problem += f" ({np.count_nonzero(difference):,} of {ours.size:,} values differ)"
-    hint = _hint(exercise, given, theirs) or _arithmetic_hint(float(theirs[first]), ours[first])
-    return Verdict(case, given, ours, theirs, difference, first, problem, hint)
+    return Verdict(case, given, ours, theirs, difference, first, problem)
 
 
 def _difference(exercise: Exercise, theirs: Array, ours: Array) -> Array:
@@ -173,18 +188,37 @@ def _difference(exercise: Exercise, theirs: Array, ours: Array) -> Array:
         return np.where(gap <= exercise.tolerance, 0, theirs - ours)
 
 
-def _hint(exercise: Exercise, given: Arguments, theirs: Array) -> str:
-    for hint, solution in exercise.mistakes.items():
+def _common_mistakes(exercise: Exercise, verdicts: list[Verdict]) -> list[list[str]]:
+    """For each case, the hints whose mistake gives their result, the most widely fitting first."""
+
+    def gives(solution: Solution, verdict: Verdict) -> bool:
         with np.errstate(all="ignore"):
-            wrong = exercise.answer(given, solution)
-        if wrong.shape == theirs.shape and not _difference(exercise, theirs, wrong).any():
-            return hint
-    return ""
+            wrong, theirs = exercise.answer(verdict.arguments, solution), verdict.theirs
+        if theirs is None or wrong.shape != theirs.shape:
+            return False
+        both_nan = np.isnan(theirs) & np.isnan(wrong)
+        return not _difference(exercise, theirs, wrong)[~both_nan].any()
+
+    fitting = [[h for h, wrong in exercise.mistakes.items() if gives(wrong, v)] for v in verdicts]
+    support = Counter(hint for hints in fitting for hint in hints)
+    return [sorted(hints, key=lambda hint: -support[hint]) for hints in fitting]
+
+
+def _hint(verdict: Verdict, mistakes: list[str], changed: str) -> str:
+    if verdict.passed or verdict.theirs is None:
+        return ""
+    if mistakes:
+        return mistakes[0]
+    if changed:
+        return f"Your code changes {changed} while it reads it. A slice is a view: copy it first."
+    if verdict.first is None:
+        return ""
+    return _arithmetic_hint(float(verdict.theirs[verdict.first]), verdict.ours[verdict.first])
 
 
 def _arithmetic_hint(theirs: float, ours: float) -> str:
     if not np.isfinite(theirs):
-        return "Did you divide by zero?"
+        return "Did you divide by zero, or take the root of a number that overflowed?"
     for bits in (16, 8):
         if (theirs - ours) % 2**bits == 0:
             return (

@@ -2,12 +2,16 @@
 
 The tries, in order: what the losing step's margin suggests; undoing what was done to the picture;
 ever larger moves of the parameters that govern the loss; and, where one of those carried the
-object to a later step, that step's suggestion on top.
+object to a later step, that step's suggestion on top. A fix that loses other detections is a
+last resort, and one that loses many is none.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
+from algorithms.boxes import FOUND_IOU, iou
 from algorithms.debugging.explain import Explanation, explain, is_found
 from algorithms.pipeline import (
     Array,
@@ -27,12 +31,18 @@ MAX_PICTURE_RUNG = 21  # Beyond about twice the size, enlarging is slow and find
 MAX_PARAMETERS = 3  # changed at once
 MAX_FOLLOW_UPS = 24
 CHEAP = 10  # A fix that adds more detections yields to a cheaper one among the suggestions.
+MOST_LOST = 0.25  # of the detections that there were; one may always go
 
 
 @dataclass(frozen=True)
 class Fix:
     changes: dict[str, Value]
-    extra_detections: int  # How many more there are afterwards, the recovered one not counted.
+    extra_detections: int  # New ones, the object in question not counted.
+    lost_detections: int  # Those that nothing overlaps afterwards, likewise.
+
+    @property
+    def cost(self) -> tuple[int, int]:
+        return self.lost_detections, self.extra_detections
 
 
 def find_fix(run: Run, box: Array, explanation: Explanation) -> Fix | None:
@@ -49,14 +59,16 @@ def find_fix(run: Run, box: Array, explanation: Explanation) -> Fix | None:
     )
     best: Fix | None = None
     for number, changes in enumerate(tries):  # Follow-ups join the end of the list.
-        if best and (best.extra_detections <= CHEAP or changes not in suggested):
+        harmless = best and not best.lost_detections
+        if best and harmless and (best.extra_detections <= CHEAP or changes not in suggested):
             break
         report_progress(number / len(tries), "Trying " + ", ".join(changes))
         try:
             tried = run.changed(changes)
             if is_found(tried, box):
                 fix = _as_fix(run, _nearest_that_works(run, box, tried))
-                best = fix if best is None or fix.extra_detections < best.extra_detections else best
+                if fix.lost_detections <= max(MOST_LOST * len(run["result"].detections), 1):
+                    best = fix if best is None or fix.cost < best.cost else best
                 continue
             outcome = explain(tried, box)
         except InputError:  # Settings that the method refuses are no fix.
@@ -67,6 +79,22 @@ def find_fix(run: Run, box: Array, explanation: Explanation) -> Fix | None:
                 if len(both) <= MAX_PARAMETERS and both not in tries and len(tries) < limit:
                     tries.append(both)
     return best
+
+
+def find_removal(run: Run, box: Array) -> Fix | None:
+    """Give the least rise of the method's threshold that removes the detection in `box`."""
+    found, cutoff = run["result"].detections, run.method.cutoff
+    if cutoff is None or (best := found.best_on(box)) is None:
+        return None
+    slider = run.method.parameters[cutoff.parameter]
+    assert isinstance(slider, Real)
+    value = slider.notch_below(float(found.scores[best]) - cutoff.offset) + slider.step
+    stricter = run.changed({cutoff.parameter: slider.snap(value)})
+    if is_found(stricter, box):
+        return None
+    return Fix(
+        _differences(run, stricter), 0, max(len(found) - len(stricter["result"].detections) - 1, 0)
+    )
 
 
 def _first_tries(run: Run, explanation: Explanation) -> Iterator[Settings]:
@@ -113,8 +141,9 @@ def _nearest_that_works(run: Run, box: Array, working: Run) -> Run:
 
 
 def _as_fix(run: Run, working: Run) -> Fix:
-    extra = len(working["result"].detections) - len(run["result"].detections) - 1
-    return Fix(_differences(run, working), max(extra, 0))
+    before, after = (each["result"].detections.boxes for each in (run, working))
+    lost = int(np.sum([iou(after, box).max(initial=0) < FOUND_IOU for box in before]))
+    return Fix(_differences(run, working), max(len(after) - (len(before) - lost) - 1, 0), lost)
 
 
 def _differences(run: Run, other: Run) -> dict[str, Value]:

@@ -30,11 +30,11 @@ def as_python(run: Run, picture: str) -> str:
     )
 
 
-def as_opencv(run: Run) -> str:
+def as_opencv(run: Run, picture: str) -> str:
     if run.method.opencv_call is None:
         raise InputError(f"OpenCV has no call that is equivalent to {run.method.title}")
     model = run.sources["model"].name if run.method.models else ""
-    return run.method.opencv_call(run.settings, model)
+    return run.method.opencv_call(run.settings, model, picture)
 
 
 def _other_model(run: Run) -> str:

@@ -55,6 +55,7 @@ EXERCISES = (
         """,
         _spread,
         _cases,
+        step="transform",
         mistakes={
             "You take the minimum. Responses are scores: subtract the cost, and maximise.": (
                 lambda response, a, b: -_spread(-response, a, b)

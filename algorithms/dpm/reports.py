@@ -46,7 +46,7 @@ def pyramid_report(run: Run, box: Array) -> Report:
         window = Window(*windows[overlaps.argmax()].tolist())
         return Report(
             True,
-            f"A root at level {window.level} covers it with an IoU of {overlaps.max():.2f}.",
+            f"A root at level {window.level + 1} covers it with an IoU of {overlaps.max():.2f}.",
             root_boxes(run, window.level)[window[1:]],
             float(overlaps.max() - FOUND_IOU),
             focus=window._asdict(),

@@ -1,8 +1,9 @@
 """A method on a data set: what an evaluation and a sweep have in common."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -32,11 +33,17 @@ class Trial:
             del settings[cutoff.parameter]
         return cls(dataset, run.method, settings, run.sources.get("model"), renames)
 
-    def describes(self, run: Run) -> bool:
-        """Does a run have this method, model and settings, whatever its cutoff?"""
-        other = Trial.of(run, self.dataset, self.renames)
-        models = {each.model and each.model.key for each in (self, other)}
-        return run.method is self.method and other.settings == self.settings and len(models) == 1
+    def describes(self, run: Run, but: Iterable[str] = ()) -> bool:
+        """Does a run have this method, model and settings, whatever its cutoff and `but`?"""
+        both = self, Trial.of(run, self.dataset, self.renames)
+        ours, theirs = ({**each.settings, **dict.fromkeys(but)} for each in both)
+        models = {each.model and each.model.key for each in both}
+        return run.method is self.method and ours == theirs and len(models) == 1
+
+    @property
+    def title(self) -> str:
+        model = f" ({Path(self.model.name).name})" if self.model and self.model.name else ""
+        return self.method.title + model
 
     @cached_property
     def sources(self) -> dict[str, Source]:

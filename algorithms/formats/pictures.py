@@ -1,8 +1,9 @@
 """Pictures as people have them, read as upright 8-bit RGB or grey."""
 
 import io
+import re
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -58,7 +59,16 @@ def pictures_in(folder: Path) -> list[Path]:
     """List a folder's pictures by name, without hidden files such as macOS's `._photo.jpg`."""
     with naming(folder):
         visible = (path for path in folder.iterdir() if not path.name.startswith("."))
-        return sorted(path for path in visible if path.suffix.lower() in PICTURE_SUFFIXES)
+        return in_name_order(path for path in visible if path.suffix.lower() in PICTURE_SUFFIXES)
+
+
+def in_name_order(paths: Iterable[Path]) -> list[Path]:
+    """Sort as a file manager does: whatever the case, and 2 before 10."""
+
+    def key(path: Path) -> tuple[str, Path]:
+        return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name.casefold()), path
+
+    return sorted(paths, key=key)
 
 
 def check_picture_size(name: object, width: int, height: int) -> None:

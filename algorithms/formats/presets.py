@@ -7,16 +7,38 @@ from pydantic import BaseModel, ValidationError
 
 from algorithms.formats.files import atomic_write, naming
 from algorithms.formats.folders import home_folder
-from algorithms.pipeline import InputError, Settings, Value
+from algorithms.pipeline import InputError, Method, Run, Settings, Value
+from algorithms.pipeline.parameters import unknown
 
 
 class _Presets(BaseModel):
     version: Literal[1] = 1
-    methods: dict[str, dict[str, dict[str, Value]]] = {}  # method -> preset -> changed settings
+    methods: dict[str, dict[str, dict[str, Value]]] = {}  # method -> name -> `preset_of`
 
 
 def read_presets(method: str) -> dict[str, dict[str, Value]]:
     return _read().methods.get(method, {})
+
+
+def preset_of(run: Run) -> dict[str, Value]:
+    """Settings are tuned for one model, so a preset names that too."""
+    if not (models := run.method.models):
+        return run.changes
+    name = run.sources["model"].name
+    known = any(entry.name == name for entry in models.entries())
+    return {**run.changes, "model": name if known else str(models.locate(name).absolute())}
+
+
+def find_preset(method: Method, name: str) -> tuple[dict[str, Value], str | None]:
+    """Give the settings and the model of one of the user's presets, or else of the method's."""
+    presets = {**method.presets, **read_presets(method.name)}
+    found = presets.get(name)
+    if found is None:
+        found = next((v for k, v in presets.items() if k.casefold() == name.casefold()), None)
+    if found is None:
+        raise unknown("preset", name, presets)
+    settings = {key: value for key, value in found.items() if key != "model"}
+    return settings, str(found["model"]) if "model" in found else None
 
 
 def write_preset(method: str, name: str, changes: Settings | None) -> None:

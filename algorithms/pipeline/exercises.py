@@ -22,6 +22,7 @@ class Exercise:
     # Named inputs, the smallest first, given a small grey uint8 picture to make the last from.
     cases: Callable[[Array], Mapping[str, Arguments]]
     _: KW_ONLY
+    step: str = ""  # The step whose lesson offers it.
     axes: tuple[str, ...] = ("row", "col")  # What the result's indices mean.
     planes: tuple[str, ...] = ()  # If the function returns several arrays: their names.
     # Parameters that take one box. A case holds a grid of them, (rows, cols, 4); the function is

@@ -47,7 +47,7 @@ class Real(Parameter):
     high: float
     step: float = 0.01  # One notch of the slider. Typed values may lie between notches.
     unit: str = ""
-    logarithmic: bool = False  # Does the slider move by ratios? `low` must then be above 0.
+    logarithmic: bool = False  # Does the slider move by ratios? From 0 it jumps to ten notches.
 
     @property
     def allowed(self) -> str:
@@ -66,9 +66,14 @@ class Real(Parameter):
         return min(max(notch, self.low), self.high)
 
     def slider_position(self, number: float) -> int:
-        return round(math.log10(number) * _PER_DECADE if self.logarithmic else number / self.step)
+        if not self.logarithmic:
+            return round(number / self.step)
+        least = self.low or 9 * self.step
+        return round(math.log10(max(number, least)) * _PER_DECADE)
 
     def at_slider(self, position: int) -> float:
+        if self.logarithmic and position <= self.slider_position(self.low):
+            return self.snap(self.low)
         if self.logarithmic:
             return self.snap(float(f"{10 ** (position / _PER_DECADE):.2g}"))
         return self.snap(position * self.step)

@@ -58,11 +58,12 @@ class Method:
     _: KW_ONLY
     models: Models | None = None
     cutoff: Cutoff | None = None
+    staged: bool = False  # Do its events say how many stages a window passed?
     presets: Mapping[str, Settings] = field(default_factory=dict)
     exercises: tuple[Exercise, ...] = ()  # Pieces of it for `detscope check`.
-    # Python that gets the same from OpenCV, given all settings and the model's name or file.
+    # Python that gets the same from OpenCV, given all settings, the model and the picture's file.
     # Raises InputError, naming the setting, where OpenCV has no equivalent.
-    opencv_call: Callable[[Settings, str], str] | None = None
+    opencv_call: Callable[[Settings, str, str], str] | None = None
 
     @cached_property
     def parameters(self) -> dict[str, Parameter]:

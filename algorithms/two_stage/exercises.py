@@ -64,6 +64,7 @@ ROI_POOLING = Exercise(
     """,
     _pooled,
     _cases,
+    step="pooling",
     mistakes={
         "You average each bin. Take its largest value.": _averaged,
         "You round the ends of bins down. Round them up, so that bins may share cells.": (

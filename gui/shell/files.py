@@ -5,52 +5,23 @@ from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QObject, Qt
 from PySide6.QtGui import QImage, QPainter
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QProgressDialog, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QProgressDialog, QWidget
 
 from algorithms.formats.downloads import describe_size, fetch
-from algorithms.formats.pictures import PICTURE_SUFFIXES, check_picture_size, pictures_in
+from algorithms.formats.pictures import (
+    PICTURE_SUFFIXES,
+    check_picture_size,
+    in_name_order,
+    pictures_in,
+)
 from algorithms.pipeline import Array, InputError
 from algorithms.pipeline.models import NotFetched
 from algorithms.pipeline.progress import Progress
+from gui.shell.dialogs import choose_file, confirm, file_filter
 from gui.shell.gallery import Gallery
 from gui.shell.opening import Request
 from gui.shell.workspace import Workspace
 from gui.views.layer import rgb_of
-
-
-def file_filter(kind: str, suffixes: frozenset[str] | tuple[str, ...]) -> str:
-    patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted(suffixes))
-    return f"{kind} ({patterns});;All files (*)"
-
-
-def choose_file(parent: QWidget, title: str, kinds: str, near: Path | None = None) -> Path | None:
-    options = QFileDialog.Option.HideNameFilterDetails
-    name, _ = QFileDialog.getOpenFileName(parent, title, str(near or ""), kinds, options=options)
-    return Path(name) if name else None
-
-
-def choose_destination(parent: QWidget, title: str, suggestion: Path, kinds: str) -> Path | None:
-    """The dialog adds a missing suffix before it asks about replacing a file, not after."""
-    dialog = QFileDialog(parent, title, str(suggestion), kinds)
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(suggestion.suffix)
-    dialog.filterSelected.connect(
-        lambda kind: dialog.setDefaultSuffix(kind.rpartition("*")[2][:-1])
-    )
-    chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-    dialog.deleteLater()
-    return chosen
-
-
-def confirm(parent: QWidget, title: str, text: str, action: str) -> bool:
-    box = QMessageBox(
-        QMessageBox.Icon.Question, title, text, QMessageBox.StandardButton.Cancel, parent
-    )
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    accept = box.addButton(action, QMessageBox.ButtonRole.AcceptRole)
-    box.exec()
-    box.deleteLater()
-    return box.clickedButton() is accept
 
 
 class Files(QObject):
@@ -95,8 +66,15 @@ class Files(QObject):
     def turn_picture(self, by: int) -> None:
         """Open the next or the previous picture in the same folder."""
         if path := self.workspace.picture.path:
-            paths = sorted({path, *pictures_in(path.parent)})
-            self.workspace.open(picture=paths[(paths.index(path) + by) % len(paths)])
+            paths = in_name_order({path, *pictures_in(path.parent)})
+            place = (paths.index(path) + by) % len(paths)
+            mode = {k: v for k, v in self.workspace.selection.items() if k.endswith("_mode")}
+
+            def arrived() -> None:
+                self.workspace.select(**mode)
+                self.workspace.status.emit(f"Picture {place + 1} of {len(paths)} in this folder")
+
+            self.workspace.open(picture=paths[place], then=arrived)
 
     def paste(self) -> None:
         self.take(QApplication.clipboard().mimeData())
@@ -126,7 +104,7 @@ class Files(QObject):
             if entry.download
         ]
         question = "This needs a download. Afterwards it works offline.\n\n" + "\n\n".join(lines)
-        if not confirm(self._window, "Fetch a model", question, "Fetch"):
+        if not confirm(self._window, "Fetch a model", question, "Fetch", harmless=True):
             return
         dialog = QProgressDialog("Connecting…", "Cancel", 0, 1000, self._window)
         dialog.setWindowTitle("Fetch a model")

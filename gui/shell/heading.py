@@ -22,7 +22,10 @@ class Heading(QWidget):
         self.more.hide()
         self.unfold = button("More", self._fold, "The details, and the paper in full")
         self.unfold.setCheckable(True)
-        top = row(self.title, (self.paper, 1), self.unfold, spacing=12)
+        self.exercise = button("Write it yourself…", lambda: None, "And check it against ours")
+        self.exercise.hide()
+        self.buttons = row(self.exercise, self.unfold)
+        top = row(self.title, (self.paper, 1), self.buttons, spacing=12)
         fill(self, column(top, self.text, self.more, self.invitation, spacing=2))
 
     def present(self, text: StepText) -> None:

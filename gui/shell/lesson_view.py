@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedLayout, QStackedWidget, QWidget
 
+from algorithms.boxes.exercises import EXERCISES as BOX_EXERCISES
 from algorithms.pipeline import Run, SettingsConflict
 from algorithms.pipeline.parameters import as_text
 from algorithms.pipeline.progress import Progress
@@ -34,6 +35,12 @@ class Ticket:
         sheet = Sheet()
         self.page.compose(self.run, self.selection, sheet)
         return sheet, self.run.note(self.page.step)
+
+
+def exercise_here(workspace: Workspace) -> str:
+    """Name the exercise that the current step offers, if any."""
+    offered = (*workspace.method.exercises, *BOX_EXERCISES)
+    return next((each.name for each in offered if each.step == workspace.step), "")
 
 
 class _Veil(QWidget):
@@ -69,6 +76,7 @@ class LessonView(QWidget):
         self._wanted: tuple[Page, Run] | None = None
         self._shown: Ticket | None = None
         self._partial: Sheet | None = None
+        self._sought: int | None = None
         self.heading, self.transport = Heading(), Transport()
         self.note, self.problem = Notice(), Notice()
         self.formula = label(style="formula", wrap=True)
@@ -90,10 +98,11 @@ class LessonView(QWidget):
         self._set_veil("Opening…")
 
         workspace.method_changed.connect(self._drop_pages)
+        workspace.picture_changed.connect(self.caption)
         workspace.run_changed.connect(self.refresh)
         workspace.step_changed.connect(self.refresh)
         workspace.selection_changed.connect(self._probe)
-        self.transport.sought.connect(lambda index: self.page.seek(index))
+        self.transport.sought.connect(self.seek)
 
     @property
     def page(self) -> Page:
@@ -122,6 +131,12 @@ class LessonView(QWidget):
         self.workspace.workers.probe.cancel()
         self._submit(self.workspace.workers.view, ticket)
 
+    def seek(self, index: int) -> None:
+        """A page can move its playhead only once it has been drawn."""
+        self._sought = index if self.stale or self.error else None
+        if self._sought is None:
+            self.page.seek(index)
+
     def stop(self) -> None:
         """Give up on a long computation."""
         if self.workspace.workers.view.busy:
@@ -148,7 +163,9 @@ class LessonView(QWidget):
 
     def _turn_to(self, page: Page) -> None:
         self.workspace.workers.view.cancel()
+        self._sought = None
         self.caption()
+        self.heading.exercise.setVisible(bool(exercise_here(self.workspace)))
         self.transport.present(None)
         self.formula.clear()
         self.formula.setFixedHeight(0)
@@ -185,6 +202,8 @@ class LessonView(QWidget):
         self.note.present(note)
         self.transport.present(sheet.timeline, ticket.selection is self.workspace.selection)
         self._arrive(ticket)
+        if self._sought is not None and sheet.timeline and sheet.timeline.count:
+            self.seek(min(self._sought, sheet.timeline.count - 1))
 
     def _fail(self, ticket: Ticket, error: Exception) -> None:
         self.error = error

@@ -25,9 +25,11 @@ class Remembered:
             self._file.setValue(name, value)
         self._file.sync()
 
-    def recent_files(self) -> list[Path]:
-        return [Path(line) for line in self.text("recent").split("\n") if line]
+    def recent_files(self, kind: str = "recent") -> list[Path]:
+        return [Path(line) for line in self.text(kind).split("\n") if line]
 
-    def add_recent(self, path: Path) -> None:
-        paths = dict.fromkeys([path, *self.recent_files()])
-        self.keep(recent="\n".join(map(str, list(paths)[:_RECENT])))
+    def add_recent(
+        self, path: Path, kind: str = "recent", *, replacing: Path | None = None
+    ) -> None:
+        others = (each for each in self.recent_files(kind) if each not in (path, replacing))
+        self.keep(**{kind: "\n".join(map(str, [path, *others][:_RECENT]))})

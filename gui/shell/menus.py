@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMessageBox
 
-from algorithms.formats.samples import SAMPLE_VIDEO
 from algorithms.pipeline import InputError
 from gui.shell.lesson import lesson_names, lesson_text
 from gui.shell.theme import theme
 from gui.tools import TOOLS, presets
 from gui.tools.export import actions as export
 from gui.views import Canvas
+from gui.views.panel import Panel
 
 if TYPE_CHECKING:
     from gui.shell.window import Window
@@ -88,15 +88,21 @@ class Menus:
         self.add(menu, "Previous picture", partial(files.turn_picture, -1), "Ctrl+Left")
         menu.addSeparator()
         self.add(menu, "Start the camera", partial(self.window.live.start, 0), "Ctrl+Shift+C")
-        self.add(menu, "Play the sample video", partial(self.window.live.start, SAMPLE_VIDEO))
+        self.add(menu, "Play the sample video", self.window.live.play_sample)
         self.add(menu, "Freeze or resume the video", self.window.live.toggle, "Ctrl+F")
         menu.addSeparator()
         self.add(menu, "Open model…", files.choose_model)
         menu.addSeparator()
         self.add(menu, "Export this step…", partial(export.save_step, self.window), "Ctrl+Shift+E")
+        self._live(menu, "Export one panel", self._panels)
         self.add(menu, "Export its playback…", partial(export.save_playback, self.window))
         menu.addSeparator()
         menu.addAction("Quit", QKeySequence("Ctrl+Q"), self.window.close)
+
+    def _panels(self, menu: QMenu) -> None:
+        for panel in self.window.view.page.findChildren(Panel):
+            if panel.isVisible() and (caption := panel.caption.text()):
+                self.add(menu, f"{caption[:60]}…", partial(export.save_widget, panel, "panel"))
 
     def _recent(self, menu: QMenu) -> None:
         for path in self.window.remembered.recent_files():
@@ -106,7 +112,7 @@ class Menus:
 
     def _edit(self, menu: QMenu) -> None:
         workspace = self.workspace
-        self.add(menu, "Undo parameter change", workspace.undo, Standard.Undo)
+        self.add(menu, "Undo", workspace.undo, Standard.Undo)
         self.add(menu, "Redo", workspace.redo, "Ctrl+Shift+Z", "Ctrl+Y")
         self.add(menu, "Reset all parameters", workspace.reset_parameters, "Ctrl+R")
         self._live(menu, "Presets", lambda submenu: presets.fill_menu(self, submenu))
@@ -176,6 +182,7 @@ class Menus:
         lectures, presenter = self.window.lectures, self.window.presenter
         self.add(menu, "Present", presenter.toggle, "F5")
         self.add(menu, "Spotlight", presenter.spotlight.toggle, "Ctrl+L", "F6")
+        self.add(menu, "Blank the screen while presenting", presenter.blank, "B", ".")
         menu.addSeparator()
         self.add(menu, "Add this scene", lectures.add_scene, "Ctrl+M")
         self.add(menu, "New lecture", lectures.new, Standard.New)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox, QSizePolicy, QTabWidget, QWidget
 from algorithms.formats.downloads import describe_size
 from gui.shell.files import Files
 from gui.shell.lesson import lesson_names, lesson_text
+from gui.shell.memory import Remembered
 from gui.shell.parameters import ParameterPanel
 from gui.shell.theme import theme
 from gui.shell.workspace import Workspace
@@ -73,8 +74,13 @@ class Sidebar(QWidget):
             self.models.setItemData(
                 self.models.count() - 1, entry.description, Qt.ItemDataRole.ToolTipRole
             )
-        if self.models.findData(current) < 0:
+        remembered, kind = Remembered(), f"models/{method.name}"
+        if current and self.models.findData(current) < 0:
             self.models.addItem(f"Model: {Path(current).name}", current)
+            remembered.add_recent(Path(current).absolute(), kind)
+        for path in remembered.recent_files(kind):
+            if path.is_file() and path != Path(current).absolute():
+                self.models.addItem(f"Model: {path.name}", str(path))
         self.models.addItem("Your own file…", "")
         self.models.setCurrentIndex(self.models.findData(current))
         self.models.view().setMinimumWidth(self.models.view().sizeHintForColumn(0) + 20)

@@ -117,6 +117,7 @@ class Theme:
             border-color: {ink("text")}; }}
         QPushButton:checked, QToolButton:checked, QPushButton#primary:enabled {{
             background: {self.mark("current")}; color: #14181f; }}
+        QFileDialog QToolButton {{ background: {self.mark("neutral")}; padding: 1px; }}
         QToolButton#flat {{ background: none; border-color: transparent; padding: 0 3px; }}
         QToolButton#flat:focus, QToolButton#flat:hover {{ border-color: {ink("text")}; }}
         QCollapsible > QPushButton, QCollapsible > QPushButton:checked {{

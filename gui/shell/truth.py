@@ -1,19 +1,36 @@
 """The open picture's ground truth: found beside it, loaded from a file, or drawn."""
 
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
 
 from algorithms.boxes import Detections
-from algorithms.formats.datasets import read_truth, truth_for
+from algorithms.formats.datasets import annotation_for, read_truth, truth_for
 from algorithms.formats.truth import Truth
 from algorithms.formats.voc import write_voc
-from algorithms.pipeline import Array
+from algorithms.pipeline import Array, InputError
+from gui.shell.dialogs import choose_destination
 
 if TYPE_CHECKING:
     from gui.shell.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """Enough of a picture to save its boxes, once another is open."""
+
+    name: str
+    path: Path | None  # None unless it is a file of the user's
+    size: tuple[int, int]
+
+    @property
+    def beside(self) -> Path:
+        return (self.path or Path(self.name)).with_suffix(".xml")
 
 
 class GroundTruth(QObject):
@@ -22,7 +39,7 @@ class GroundTruth(QObject):
     def __init__(self, workspace: "Workspace") -> None:
         super().__init__(workspace)
         self.value: Truth | None = None
-        self.unsaved: dict[tuple[str, str], Truth] = {}  # by the picture's name and content
+        self.unsaved: dict[tuple[str, str], tuple[Drawn, Truth]] = {}  # by name and content
         self._workspace = workspace
         self._channel = workspace.workers.background()
 
@@ -37,7 +54,7 @@ class GroundTruth(QObject):
     def show(self, truth: Truth | None) -> None:
         """Boxes that were drawn on this picture, and are not saved yet, come first."""
         self._channel.cancel()
-        truth = self.unsaved.get(self._key, truth)
+        truth = self.unsaved[self._key][1] if self.edited else truth
         if truth is not self.value:
             self.value = truth
             boxes = None if truth is None else Detections.of(truth.boxes, 1.0, truth.labels)
@@ -67,12 +84,27 @@ class GroundTruth(QObject):
         assert self.value
         self._edit(self.value[np.arange(len(self.value)) != index])
 
-    def save(self, path: Path) -> None:
-        """The caller has asked about replacing the file."""
-        picture = self._workspace.picture
-        size, name = picture.source.value.shape[1::-1], picture.path or Path(picture.source.name)
-        write_voc(path, self.value or Truth.of(), name, size, overwrite=True)
+    def save(self, parent: QWidget) -> None:
+        self._save(self._key, self.drawn, self.value or Truth.of(), parent)
+        self._workspace.select()  # The Save button follows.
+
+    def save_all(self, parent: QWidget) -> bool:
+        for key, (drawn, truth) in list(self.unsaved.items()):
+            self._save(key, drawn, truth, parent)
+        return not self.unsaved
+
+    def restore(self, truth: Truth | None) -> None:
+        """Undo or redo."""
         self.unsaved.pop(self._key, None)
+        if truth is not None:
+            self.unsaved[self._key] = self.drawn, truth
+        self.show(truth)
+
+    @property
+    def drawn(self) -> Drawn:
+        picture = self._workspace.picture
+        path = picture.path if picture.chosen else None
+        return Drawn(picture.source.name, path, picture.source.value.shape[1::-1])
 
     @property
     def edited(self) -> bool:
@@ -84,5 +116,19 @@ class GroundTruth(QObject):
         return source.name, source.key
 
     def _edit(self, truth: Truth) -> None:
-        self.unsaved[self._key] = truth
-        self.show(truth)
+        self._workspace.note_for_undo(self.value)
+        self.restore(truth)
+
+    def _save(self, key: tuple[str, str], drawn: Drawn, truth: Truth, parent: QWidget) -> None:
+        """The first boxes of a picture go beside it, with no question."""
+        first = key in self.unsaved and drawn.path and not annotation_for(drawn.path)
+        ask = partial(choose_destination, parent, f"Save the ground truth of {drawn.name}")
+        if not (path := drawn.beside if first else ask(drawn.beside, "VOC (*.xml)")):
+            return
+        try:
+            write_voc(path, truth, drawn.path or Path(drawn.name), drawn.size, overwrite=not first)
+        except InputError as error:
+            self._workspace.message.emit(str(error))
+        else:
+            self.unsaved.pop(key, None)
+            self._workspace.status.emit(f"Saved {path}")

@@ -1,7 +1,9 @@
 """The main window: it puts the parts together, and holds no lesson of its own."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
@@ -10,9 +12,10 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QWidget
 from algorithms.formats.samples import LECTURE_SUFFIX
 from algorithms.formats.video import VIDEO_SUFFIXES
 from algorithms.registry import METHODS
-from gui.shell.files import Files, confirm
+from gui.shell.dialogs import confirm
+from gui.shell.files import Files
 from gui.shell.lesson import lesson_names, lesson_text
-from gui.shell.lesson_view import LessonView
+from gui.shell.lesson_view import LessonView, exercise_here
 from gui.shell.memory import Remembered
 from gui.shell.menus import Menus
 from gui.shell.notice import Notice
@@ -20,13 +23,16 @@ from gui.shell.sidebar import Sidebar
 from gui.shell.strip import Strip
 from gui.shell.theme import theme
 from gui.shell.workspace import Workspace
-from gui.tools import Tool
+from gui.tools import CHECKER, Tool
 from gui.tools.lectures.panel import LecturePanel
 from gui.tools.lectures.presenter import Presenter
 from gui.tools.live import LiveBar
 from gui.tools.stepper import Stepper
 from gui.tools.why import WhyPanel
 from gui.views.layout import column, label, row
+
+if TYPE_CHECKING:
+    from gui.tools.check.checker import Checker
 
 _CONTROL_KEYS = {
     Qt.Key.Key_Left,
@@ -65,6 +71,7 @@ class Window(QMainWindow):
         self.menus = Menus(self)
 
         workspace.message.connect(self.message.present)
+        workspace.status.connect(lambda text: self.statusBar().showMessage(text, 6000))
         workspace.picture_changed.connect(self._note_recent)
         workspace.run_changed.connect(lambda: None if workspace.live else self.message.hide())
         workspace.step_changed.connect(self.strip.resume)
@@ -72,6 +79,7 @@ class Window(QMainWindow):
         self.why.wants_attention.connect(lambda: self.reveal(self.why))
         self.stepper.wants_attention.connect(lambda: self.reveal(self.stepper))
         self.lectures.wants_attention.connect(lambda: self.reveal(self.lectures))
+        self.view.heading.exercise.clicked.connect(self._open_exercise)
         self.setAcceptDrops(True)
         self.setWindowTitle("detscope")
         self.setMinimumSize(960, 600)
@@ -176,9 +184,10 @@ class Window(QMainWindow):
         event.accept()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        names = ", ".join(name for name, _ in self.workspace.truth.unsaved)
+        names = ", ".join(each.name for each, _ in self.workspace.truth.unsaved.values())
         question = f"The ground truth that you drew on {names} is not saved."
-        if names and not confirm(self, "Quit", question, "Discard and quit"):
+        save = partial(self.workspace.truth.save_all, self)
+        if names and not confirm(self, "Quit", question, "Discard and quit", save=save):
             event.ignore()
             return
         if not self.lectures.put_away():
@@ -196,6 +205,9 @@ class Window(QMainWindow):
         self.hide()
         self.workspace.workers.close()
 
+    def _open_exercise(self) -> None:
+        cast("Checker", self.open_tool(CHECKER)).turn_to(exercise_here(self.workspace))
+
     def _resume_step(self) -> None:
         if (step := self.remembered.text("step")) in self.workspace.method.step_names:
             self.workspace.go_to(step)
@@ -206,9 +218,12 @@ class Window(QMainWindow):
             part.restyle()
 
     def _note_recent(self) -> None:
+        """Browsing a folder takes one place in the list."""
         picture = self.workspace.picture
         if picture.chosen and picture.path:
-            self.remembered.add_recent(picture.path)
+            last = next(iter(self.remembered.recent_files()), picture.path)
+            neighbour = last if last.parent == picture.path.parent else None
+            self.remembered.add_recent(picture.path, replacing=neighbour)
 
     def _describe_picture(self) -> None:
         run, text = self.workspace.run, ""

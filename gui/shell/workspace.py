@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from algorithms.formats.truth import Truth
 from algorithms.pipeline import Array, Cache, InputError, Method, Run, Source, Value
 from algorithms.pipeline.cache import SHARED_CACHE
 from algorithms.pipeline.models import NotFetched
@@ -18,6 +19,7 @@ from gui.shell.workers import Workers, error_text
 from gui.views.canvas import Camera
 
 _ONE_GESTURE = 0.7  # s. Changes to the same parameters this close together are undone as one.
+Earlier = dict[str, Value] | Truth | None  # Settings, or the picture's ground truth.
 
 
 class Workspace(QObject):
@@ -30,6 +32,7 @@ class Workspace(QObject):
     marks_changed = Signal()  # the marked box, or the armed tool
     asked = Signal()  # "What became of the object in the marked box?"
     message = Signal(str)  # Something went wrong, or needs the user's eye.
+    status = Signal(str)  # Something went well.
     fetch_needed = Signal(object, object)  # NotFetched, and the Request to repeat afterwards
     open_failed = Signal()
 
@@ -52,8 +55,8 @@ class Workspace(QObject):
         self.tool = ""  # "ask" or "mark" while the next drag on the picture is to draw that box
         self._pending: Request | None = None
         self._memories: dict[str, Memory] = {}
-        self._undo: list[dict[str, Value]] = []
-        self._redo: list[dict[str, Value]] = []
+        self._undo: list[Earlier] = []
+        self._redo: list[Earlier] = []
         self._last_change: tuple[set[str], float] = set(), 0.0
 
     @property
@@ -100,6 +103,11 @@ class Workspace(QObject):
         defaults = {name: each.default for name, each in self.method.parameters.items()}
         self._last_change = set(), 0.0
         self.set_parameters(defaults | dict(preset or {}))
+
+    def note_for_undo(self, earlier: Earlier) -> None:
+        self._undo.append(earlier)
+        self._redo.clear()
+        self._last_change = set(), 0.0
 
     def undo(self) -> None:
         self._travel(self._undo, self._redo)
@@ -158,12 +166,17 @@ class Workspace(QObject):
         self.run = run
         return True
 
-    def _travel(self, source: list[dict[str, Value]], target: list[dict[str, Value]]) -> None:
-        if source:
+    def _travel(self, source: list[Earlier], target: list[Earlier]) -> None:
+        if not source:
+            return
+        self._last_change = set(), 0.0
+        if isinstance(state := source.pop(), dict):
             target.append(self.run.settings)
-            self._last_change = set(), 0.0
-            self._change_run(source.pop())
+            self._change_run(state)
             self.run_changed.emit()
+        else:
+            target.append(self.truth.value)
+            self.truth.restore(state)
 
     def _remember(self) -> None:
         if self.ready:
@@ -192,6 +205,8 @@ class Workspace(QObject):
             self._undo, self._redo = [], []
             self.method_changed.emit()
         if new_picture:
+            for history in (self._undo, self._redo):
+                history[:] = [state for state in history if isinstance(state, dict)]
             self.camera.move(1.0, np.full(2, 0.5))
             self.mark(None)
             self.picture_changed.emit()

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontDatabase, QShowEvent, QTextCursor
+from PySide6.QtGui import QShowEvent, QTextCursor
 from PySide6.QtWidgets import (
     QComboBox,
     QPlainTextEdit,
@@ -18,14 +18,24 @@ from superqt.utils import CodeSyntaxHighlight
 from algorithms.debugging.inspection import Summary, stage_source, summarise
 from algorithms.formats.traces import write_array
 from algorithms.pipeline import Array, named_arrays
-from gui.shell.files import choose_destination
+from gui.shell.dialogs import choose_destination
 from gui.shell.lesson import lesson_text
 from gui.shell.theme import theme
 from gui.shell.workers import error_text
 from gui.shell.workspace import Workspace
+from gui.tools.widgets import monospaced
 from gui.views import Axis, Bars, Plot, number
 from gui.views.array_table import ArrayTable
 from gui.views.layout import button, column, control, fill, label, row
+
+
+class _Highlight(CodeSyntaxHighlight):
+    """superqt colours each line alone, and so would take the inside of a docstring for code."""
+
+    def highlightBlock(self, text: str | None) -> None:
+        inside = self.previousBlockState() == 1
+        self.setCurrentBlockState(inside ^ (text or "").count('"""') % 2)
+        super().highlightBlock(f'"""{text}"""' if inside else text)
 
 
 class Inspector(QWidget):
@@ -49,9 +59,7 @@ class Inspector(QWidget):
         self.save = button("Save as .npy…", self._save)
         self.source = control(QPlainTextEdit(readOnly=True), "Source", tab_only=False)
         self.source.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
-        self.source.setStyleSheet(f"font-family: '{fixed}'")
-        self._highlight = CodeSyntaxHighlight(self.source.document(), "python", "default")
+        self._highlight = _Highlight(monospaced(self.source).document(), "python", "default")
 
         detail = column(row((self.about, 1), self.save), (self.histogram, 2), (self.table, 3))
         arrays = QSplitter(Qt.Orientation.Horizontal)
@@ -106,7 +114,8 @@ class Inspector(QWidget):
             for name, array in arrays.items()
         }
         self.fields.addTopLevelItems(list(items.values()))
-        self.fields.resizeColumnToContents(0)
+        for section in (0, 1):
+            self.fields.resizeColumnToContents(section)
         if items:
             self.fields.setCurrentItem(items.get(self._field) or next(iter(items.values())))
 

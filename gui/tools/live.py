@@ -9,6 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from algorithms.formats.samples import SAMPLE_VIDEO
 from algorithms.formats.video import Footage
 from algorithms.pipeline import Array, InputError, Source
 from gui.shell.lesson_view import LessonView
@@ -75,6 +76,14 @@ class LiveBar(QWidget):
         self.hide()
         view.settled.connect(self._take)
         workspace.picture_changed.connect(self._stop_if_left)
+
+    def play_sample(self) -> None:
+        """The clip is of distant people, so a model that knows none gives way to one that does."""
+        model = self.workspace.run.sources.get("model")
+        if model is None or "person" in getattr(model.value, "labels", ()):
+            self.start(SAMPLE_VIDEO)
+        else:
+            self.workspace.open(method="hog", step="result", then=lambda: self.start(SAMPLE_VIDEO))
 
     def start(self, source: Path | int) -> None:
         """A number is a camera. Nothing else ever switches one on."""

@@ -1,5 +1,6 @@
 """Named presets, and copying the settings out."""
 
+import shlex
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -9,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QInputDialog, QMenu
 from algorithms.debugging.snippets import as_command, as_opencv, as_python
 from algorithms.pipeline import InputError, Run
 from algorithms.registry import METHODS
-from gui.shell.files import confirm
+from gui.shell.dialogs import confirm
 
 if TYPE_CHECKING:
     from gui.shell.menus import Menus
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 FORMS: dict[str, Callable[[Run, str], str]] = {
     "a command": as_command,
     "Python": as_python,
-    "an OpenCV call": lambda run, _: as_opencv(run),
+    "an OpenCV call": as_opencv,
 }
 
 
@@ -32,12 +33,12 @@ def copy_settings(window: "Window", form: str) -> None:
 
 
 def fill_menu(menus: "Menus", menu: QMenu) -> None:
-    from algorithms.formats.presets import read_presets, write_preset  # pydantic is slow to import.
+    from algorithms.formats import presets  # pydantic is slow to import.
 
     workspace = menus.workspace
     method = workspace.method
     try:
-        own = read_presets(method.name)
+        own = presets.read_presets(method.name)
     except InputError as error:
         own = {}
         workspace.message.emit(str(error))
@@ -48,14 +49,24 @@ def fill_menu(menus: "Menus", menu: QMenu) -> None:
         ].strip()
         question = f"There is a preset called {name} already."
         if name and (name not in own or confirm(menus.window, "Save preset", question, "Replace")):
-            write_preset(method.name, name, workspace.run.changes)
+            presets.write_preset(method.name, name, presets.preset_of(workspace.run))
+            workspace.status.emit(f"Saved. Commands take it too: --preset {shlex.quote(name)}")
 
-    for group in ({"Defaults": {}, **method.presets}, own):
-        for name, changes in group.items():
-            menus.add(menu, name, partial(workspace.reset_parameters, changes))
-        menu.addSeparator()
+    def use(name: str) -> None:
+        settings, model = presets.find_preset(method, name)
+        defaults = {key: each.default for key, each in method.parameters.items()}
+        workspace.open(model=model, settings=defaults | settings)
+
+    for name, changes in {"Defaults": {}, **method.presets}.items():
+        menus.add(menu, name, partial(workspace.reset_parameters, changes))
+    menu.addSeparator()
+    for name in own:
+        menus.add(menu, name, partial(use, name))
+    menu.addSeparator()
     menus.add(menu, "Save these settings as…", save)
     deletions = menu.addMenu("Delete")
     deletions.setEnabled(bool(own))
     for name in own:
-        menus.add(deletions, f"Delete {name}", partial(write_preset, method.name, name, None))
+        menus.add(
+            deletions, f"Delete {name}", partial(presets.write_preset, method.name, name, None)
+        )

@@ -17,8 +17,14 @@ from gui.views.layout import button, column, control, fill, label, row
 CONDITIONS = {
     "stage": "a window reaches stage",
     "score": "a score passes",
+    "matches": "a box fits the marked box",
     "touches": "a box touches the marked box",
     "suppressed": "the marked box is suppressed",
+}
+_ON_A_BOX = {
+    "matches": breakpoints.matches,
+    "touches": breakpoints.touches,
+    "suppressed": breakpoints.is_suppressed,
 }
 
 
@@ -32,8 +38,6 @@ class Stepper(QWidget):
         self._channel = workspace.workers.background()
         self.condition = control(QComboBox(), "Condition")
         self.condition.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        for name, text in CONDITIONS.items():
-            self.condition.addItem(text, name)
         self.stage = control(QSpinBox(minimum=1, maximum=250, value=10), "Stage", tab_only=False)
         self.score = control(
             QDoubleSpinBox(minimum=-1e4, maximum=1e4, singleStep=0.1), "Score", tab_only=False
@@ -58,6 +62,7 @@ class Stepper(QWidget):
         self.condition.currentIndexChanged.connect(self._show_operand)
         workspace.marks_changed.connect(lambda: self.mark.setChecked(workspace.tool == "mark"))
         workspace.run_changed.connect(self.cancel)
+        workspace.method_changed.connect(self._offer_conditions)
         self._show_operand()
 
     def step_over(self) -> None:
@@ -78,7 +83,7 @@ class Stepper(QWidget):
         self.wants_attention.emit()
         workspace, transport = self.workspace, self._view.transport
         kind, marked = self.condition.currentData(), workspace.marked
-        if kind in ("touches", "suppressed") and marked is None:
+        if kind in _ON_A_BOX and marked is None:
             self.outcome.setText("Mark a box on the picture first.")
             return
         transport.pause()
@@ -98,7 +103,7 @@ class Stepper(QWidget):
                     else breakpoints.score_passes(score)
                 )
             box = run["input"].from_original(marked) if "input" in run.keys else marked
-            return breakpoints.touches(box) if kind == "touches" else breakpoints.is_suppressed(box)
+            return _ON_A_BOX[kind](box)
 
         self.outcome.setText("Running… (Esc stops)")
         self._channel.submit(
@@ -115,7 +120,7 @@ class Stepper(QWidget):
         elif not self._view.stale:
             self.workspace.turn_step(by)
             if self.workspace.step != step and by > 0:
-                self._view.page.seek(0)
+                self._view.seek(0)
 
     def _stopped(self, stop: Stop | None) -> None:
         self.stop = stop
@@ -123,7 +128,7 @@ class Stepper(QWidget):
             self.outcome.setText("That never happens on this picture, with these settings.")
             return
         self.workspace.go_to(stop.step)
-        self._view.page.seek(stop.index)
+        self._view.seek(stop.index)
         event, name = stop.event, lesson_text(self.workspace.method.name).steps[stop.step].short
         text = f"Stopped in “{name}” at {event.kind} {stop.index + 1:,}."
         if event.stage is not None:
@@ -132,8 +137,14 @@ class Stepper(QWidget):
             text += f" Score: {number(event.score)}."
         self.outcome.setText(text + " (Started again from the top.)" * stop.wrapped)
 
+    def _offer_conditions(self) -> None:
+        self.condition.clear()
+        for name, text in CONDITIONS.items():
+            if name != "stage" or self.workspace.method.staged:
+                self.condition.addItem(text, name)
+
     def _show_operand(self) -> None:
         kind = self.condition.currentData()
         self.stage.setVisible(kind == "stage")
         self.score.setVisible(kind == "score")
-        self.mark.setVisible(kind in ("touches", "suppressed"))
+        self.mark.setVisible(kind in _ON_A_BOX)

@@ -5,8 +5,9 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QScrollArea, QWidget
 
+from algorithms.boxes import FOUND_IOU, iou
 from algorithms.debugging.explain import Explanation, explain
-from algorithms.debugging.fixes import Fix, find_fix
+from algorithms.debugging.fixes import Fix, find_fix, find_removal
 from algorithms.pipeline import Report
 from algorithms.pipeline.parameters import as_text
 from algorithms.pipeline.progress import Progress
@@ -109,6 +110,8 @@ class WhyPanel(QWidget):
         self._lay_out(explanation)
         if explanation.lost_at is None or box is None:
             self.remedy.setText("Click a step to see it there.")
+            if box is not None and (self._truth_iou() or 0) < FOUND_IOU:
+                self._channel.submit(partial(find_removal, run, box), self._offer_removal)
         else:
             if self._jump:
                 self._visit(explanation.lost_at, explanation.trail[explanation.lost_at])
@@ -120,8 +123,14 @@ class WhyPanel(QWidget):
     def _lay_out(self, explanation: Explanation) -> None:
         texts = lesson_text(self.workspace.method.name).steps
         lost = explanation.lost_at
-        self.verdict.setText(f"Lost at the step “{texts[lost].short}”" if lost else "Found")
-        self.verdict.setStyleSheet(f"color: {theme.ink('rejected' if lost else 'kept')}")
+        text, overlap = (
+            f"Lost at the step “{texts[lost].short}”" if lost else "Found",
+            self._truth_iou(),
+        )
+        if not lost and overlap is not None and overlap < FOUND_IOU:
+            text = f"A false alarm: its IoU with the ground truth is {overlap:.2f}"
+        self.verdict.setText(text)
+        self.verdict.setStyleSheet(f"color: {theme.ink('kept' if text == 'Found' else 'rejected')}")
         self.steps, entries = {}, []
         for step, report in reversed(explanation.trail.items()):
             sign, role = ("✓", "kept") if report.survived else ("✗", "rejected")
@@ -132,6 +141,10 @@ class WhyPanel(QWidget):
             entries += [link, label(report.reason, wrap=True)]
         self._trail.setWidget(column(*entries, None, spacing=4))
 
+    def _truth_iou(self) -> float | None:
+        truth, box = self.workspace.truth.value, self.workspace.marked
+        return None if truth is None or box is None else float(iou(truth.boxes, box).max(initial=0))
+
     def _visit(self, step: str, report: Report) -> None:
         self.workspace.go_to(step)
         self._view.page.point_at(report)
@@ -141,19 +154,26 @@ class WhyPanel(QWidget):
             self.remedy.setText(f"Looking for a fix. {progress.message}… (Esc stops)")
 
     def _offer(self, fix: Fix | None) -> None:
-        self.fix = fix
-        self.apply.setVisible(fix is not None)
         if fix is None:
             self.remedy.setText("No change of parameters that we tried recovers it.")
             return
-        before = self.workspace.run.settings
+        effect = f"A rerun with this finds it, and adds {_others(fix.extra_detections)}."
+        lost = f" It loses {plural(fix.lost_detections, 'detection')}." * bool(fix.lost_detections)
+        self._propose(fix, "Apply the fix", "", effect + lost)
+
+    def _offer_removal(self, fix: Fix | None) -> None:
+        if fix:
+            effect = f"A rerun with this removes it, and {_others(fix.lost_detections)}."
+            self._propose(fix, "Remove it", "If it is not wanted:\n", effect)
+
+    def _propose(self, fix: Fix, action: str, lead: str, effect: str) -> None:
+        self.fix, before = fix, self.workspace.run.settings
         moves = [
             f"{name}: {as_text(before[name])} → {as_text(v)}" for name, v in fix.changes.items()
         ]
-        cost = (
-            plural(fix.extra_detections, "other detection") if fix.extra_detections else "no others"
-        )
-        self.remedy.setText("\n".join(moves) + f"\nA rerun with this finds it, and adds {cost}.")
+        self.remedy.setText(lead + "\n".join([*moves, effect]))
+        self.apply.setText(action)
+        self.apply.show()
 
     def _apply(self) -> None:
         if self.fix:
@@ -161,3 +181,7 @@ class WhyPanel(QWidget):
 
     def _failed(self, error: Exception) -> None:
         self.remedy.setText(error_text(error))
+
+
+def _others(count: int) -> str:
+    return plural(count, "other detection") if count else "no others"

@@ -2,6 +2,7 @@
 
 from typing import TypeVar
 
+from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QComboBox, QMainWindow, QSizePolicy, QWidget
 
 Widget = TypeVar("Widget", bound=QWidget)
@@ -16,6 +17,12 @@ def named(widget: Widget, name: str) -> Widget:
 def yielding(widget: Widget) -> Widget:
     """Its text, which may be the user's and very long, never makes the window wider."""
     widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    return widget
+
+
+def monospaced(widget: Widget) -> Widget:
+    fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
+    widget.setStyleSheet(f"font-family: '{fixed}'")
     return widget
 
 

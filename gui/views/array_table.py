@@ -33,7 +33,7 @@ class _Values(QAbstractTableModel):
             return None
         if orientation == Qt.Orientation.Vertical or section >= self.columnCount():
             return str(section)
-        return ", ".join(map(str, self._across(section)))
+        return f"[:, {', '.join(map(str, self._across(section)))}]"
 
     def _across(self, column: int) -> tuple[int, ...]:
         return tuple(map(int, np.unravel_index(column, self.array.shape[1:])))

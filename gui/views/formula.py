@@ -16,6 +16,12 @@ def number(value: SupportsFloat, decimals: int | None = None, *, sign: bool = Fa
     return f"{value:{'+' if sign else ''}z,.{decimals}f}".replace("-", "−")
 
 
+def telling_apart(first: float, second: float, least: int = 2) -> int:
+    """Give as many decimals as it takes for two unequal numbers to look unequal."""
+    enough = (n for n in range(least, 7) if number(first, n) != number(second, n))
+    return next(enough, least)
+
+
 def plural(count: int, noun: str) -> str:
     endings = {"person": "people"}
     many = endings.get(noun) or noun + ("es" if noun.endswith(("x", "s", "ch")) else "s")

@@ -22,13 +22,13 @@ def palette(name: str) -> Array:
     if name == "sequential":
         return cv2.applyColorMap(ramp, cv2.COLORMAP_VIRIDIS)[:, 0, ::-1]
     stops = (
-        "#ffd9e6",
+        "#ffb0cd",
         theme.mark("rejected"),
         "#7a2c4c",
         "#12151b",
         "#1c587d",
         theme.mark("kept"),
-        "#d9f2ff",
+        "#a8e0ff",
     )
     colours = np.array([QColor(stop).getRgb() for stop in stops])[:, :3]
     places = np.array([-1, -0.7, -0.33, 0, 0.33, 0.7, 1]) * 127.5 + 127.5

@@ -59,7 +59,9 @@ def test_an_error_opens_in_the_debugger_with_the_settings_that_made_it(app, benc
     push(app, bench.accuracy.start)
     app.open("hog", picture=SAMPLES["coffee"].path)
     gallery = bench.accuracy.gallery.list
-    assert [gallery.item(row).text() for row in range(gallery.count())] == ["a.png\nnever found"]
+    assert [gallery.item(row).text() for row in range(gallery.count())] == [
+        "a.png\nat no threshold"
+    ]
     click_in(app, gallery, gallery.item(0))
     assert (app.run.method.name, app.workspace.picture.path.name) == ("viola-jones", "a.png")
     assert app.workspace.marked.tolist() == NO_FACE
@@ -115,3 +117,17 @@ def test_bad_input_is_named_and_nothing_is_lost(app, bench, tmp_path):
     assert len(bench.picker.dataset) == 1
     app.open("nms")
     assert not bench.accuracy.start.isEnabled()
+
+
+def test_labels_are_read_anew_and_a_sweep_knows_its_model(app, bench, tmp_path):
+    shutil.copy(tmp_path / "a.png", tmp_path / "b.png")
+    shutil.copy(tmp_path / "a.xml", tmp_path / "b.xml")
+    push(app, bench.accuracy.start)
+    assert len(bench.accuracy.evaluation.dataset) == 2
+    for axis, values in zip(bench.sweeps.axes, ("1.1", "3"), strict=True):
+        axis.values.setText(values)
+    push(app, bench.sweeps.start)
+    assert "scale_factor 1.1" in bench.sweeps.about.text()
+    app.open(model="frontalface_alt")
+    assert "(frontalface_default). The main window has changed" in bench.sweeps.plot.caption.text()
+    assert "scale_factor 1.1" not in bench.sweeps.about.text()

@@ -62,3 +62,13 @@ def test_a_result_of_any_shape_is_drawn(app, checker, tmp_path, result):
     app.settle(background=True)
     assert checker.verdict.text().startswith("0 of 5")
     assert not checker.comparison.grab().isNull()
+
+
+def test_a_lesson_leads_to_its_exercise_and_a_file_to_its_own(app, tmp_path):
+    app.open("hog", "cells").push(app.view.heading.exercise).settle(background=True)
+    checker = app.window.tools["Check my code"]
+    assert checker.exercise.name == "cell-histograms"
+    (path := tmp_path / "a.py").write_text(TABLE.format("int64"))
+    checker.use(path)
+    assert app.settle(background=True) and checker.verdict.text() == "All 5 cases agree with ours"
+    assert not app.go_to("glyphs").view.heading.exercise.isVisible()

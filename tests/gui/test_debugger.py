@@ -1,13 +1,16 @@
 import shutil
+from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox
 
 from algorithms.formats.datasets import truth_for
 from algorithms.formats.samples import SAMPLES
 from gui.tools import TOOLS
 
+CONTROL = Qt.KeyboardModifier.ControlModifier
 FACE = (177, 66), (272, 161)
 
 
@@ -80,12 +83,9 @@ def test_ground_truth_is_drawn_judged_kept_and_saved(app, monkeypatch, tmp_path)
     app.drag(page.picture, (300, 300), (400, 400)).click(page.picture, (50, 330))
     app.open(picture=SAMPLES["coffee"].path).settle(background=True)
     assert app.workspace.truth.value is None
-    monkeypatch.setattr("gui.shell.window.confirm", lambda *_: False)
+    monkeypatch.setattr("gui.shell.window.confirm", lambda *_, **__: False)
     assert not app.window.close()  # Nothing that was drawn is lost unasked.
 
-    monkeypatch.setattr(
-        "gui.lessons.common.result.choose_destination", lambda _, __, path, ___: path
-    )
     app.open(picture=picture).push(page.save)
     saved = truth_for(picture)
     assert saved.labels.tolist() == ["face", "<b>=1+1"] and saved.boxes[0].tolist() == [
@@ -96,3 +96,39 @@ def test_ground_truth_is_drawn_judged_kept_and_saved(app, monkeypatch, tmp_path)
     ]
     app.open(picture=SAMPLES["coffee"].path).open(picture=picture).settle(background=True)
     assert len(app.workspace.truth.value) == 2 and not app.workspace.truth.unsaved
+
+
+def test_a_removed_box_comes_back_and_quitting_can_save(app, monkeypatch, tmp_path):
+    picture = Path(shutil.copy(SAMPLES["astronaut"].path, tmp_path / "a.png"))
+    shutil.copy(SAMPLES["coffee"].path, tmp_path / "b.png")
+    page = app.open("viola-jones", "result", picture=picture).set(min_neighbors=5).page
+    app.push(page.modes.buttons["truth"]).drag(page.picture, *FACE).click(page.picture, (220, 110))
+    assert not len(app.workspace.truth.value)
+    assert len(app.press(Qt.Key.Key_Z, CONTROL).workspace.truth.value) == 1
+    assert app.run.changes == {"min_neighbors": 5} and page.save.text() == "● Save"
+    assert app.press(Qt.Key.Key_Right, CONTROL).page.facts["mode"] == "truth"
+
+    def press_enter(box):
+        QTest.mouseClick(box.defaultButton(), Qt.MouseButton.LeftButton)
+
+    monkeypatch.setattr(QMessageBox, "exec", press_enter)
+    assert app.window.close() and truth_for(picture).boxes.tolist() == [[177, 66, 272, 161]]
+
+
+def test_a_false_alarm_is_called_one_and_can_be_removed(app):
+    why = app.open("viola-jones", "result").set(min_neighbors=1).window.why
+    app.workspace.truth.add(np.ravel(FACE), "face")
+    false = app.settle().run["result"].detections.boxes[-1]
+    app.click(app.page.picture, false.reshape(2, 2).mean(axis=0)).settle(background=True)
+    assert why.verdict.text() == "A false alarm: its IoU with the ground truth is 0.00"
+    found = app.push(why.apply).run["result"].detections
+    assert found.best_on(false) is None and found.best_on(np.ravel(FACE)) is not None
+
+
+def test_a_lost_persons_own_window_is_taken_apart(app):
+    why = app.open("hog", "result").window.why
+    weakest = app.run["result"].detections[-1:]
+    app.set(score_threshold=5).workspace.mark(weakest.boxes[0], ask=True)
+    app.wait(lambda: why.steps).push(why.steps["scores"])
+    assert f"= {weakest.scores[0]:.2f} < 5.00" in app.formula
+    assert app.window.stepper.condition.findData("stage") < 0

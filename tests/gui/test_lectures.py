@@ -99,6 +99,21 @@ def test_scenes_are_reordered_retaken_and_deleted(app):
     ]
     assert panel.scenes.item(1).text() == "2. Non-maximum suppression"
     assert app.push(panel.delete).window.lectures.scenes.count() == 2
+    app.push(panel.undo).push(panel.undo).settle(background=True)
+    steps = [scene.step for scene in panel.document.lecture.scenes]
+    assert steps == ["candidates", "nms", "overlap"]
+
+
+def test_backbones_are_asked_for_once_and_a_scene_without_one_is_covered(app, monkeypatch):
+    asked = []
+    monkeypatch.setattr("gui.shell.files.confirm", lambda *words, **_: asked.append(words[2]))
+    app.open("nms").window.lectures.open("deep")
+    app.wait(lambda: asked)
+    assert "resnet18" in asked[0] and "detr-resnet-50" in asked[0]
+    curtain = app.press(Key.Key_F5).window.presenter.curtain
+    assert curtain.isVisible() and "could not be opened" in curtain.hint.text()
+    assert app.press(Key.Key_PageDown).run.method.name == "selective-search"
+    assert app.press(Key.Key_B).window.presenter.blackout.isVisible()
 
 
 def test_unsaved_work_survives_a_crash(app):

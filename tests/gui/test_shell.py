@@ -1,3 +1,4 @@
+import json
 import threading
 from dataclasses import replace
 
@@ -7,10 +8,11 @@ from PIL import Image
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QColor, QDropEvent, QImage, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QInputDialog, QMenu
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMenu
 
 from algorithms.formats.samples import SAMPLES
 from algorithms.pipeline import checkpoint
+from cli.app import run as detscope
 from gui.lessons.viola_jones.grouping import GroupingPage
 from gui.shell.gallery import Gallery
 from gui.shell.theme import ROLES, Theme
@@ -112,8 +114,7 @@ def test_pictures_come_by_drop_paste_folder_gallery_and_recent(app, tmp_path):
     )
     assert [path.name for path in app.window.remembered.recent_files()] == [
         "rocket.jpg",
-        "b é.png",
-        "a.PNG",
+        "b é.png",  # A folder takes one place.
     ]
 
 
@@ -228,3 +229,40 @@ def test_text_has_a_contrast_of_seven(dark):
         for surface in ("window", "panel"):
             low, high = sorted((luminance(text), luminance(surface)))
             assert high / low >= 7, (text, surface)
+
+
+def test_a_preset_keeps_its_model_here_and_on_the_command_line(app, monkeypatch, capsys):
+    app.open("viola-jones", "result", model="eye").set(min_neighbors=2)
+    boxes = app.run["result"].detections.boxes.tolist()
+    menu = next(each for each in app.window.findChildren(QMenu) if each.title() == "Presets")
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_: ("Eyes", True))
+    for action in ("Save these settings as…", "Eyes"):
+        menu.aboutToShow.emit()
+        app.window.menus.actions[action].trigger()
+        assert app.settle().run.sources["model"].name == "eye"
+        app.open(model="frontalface_default").set(min_neighbors=5)
+    folder = str(SAMPLES["astronaut"].path)
+    assert detscope(["detect", "viola-jones", folder, "--preset", "eyes", "--json"]) == 0
+    assert [each["box"] for each in json.loads(capsys.readouterr().out)["detections"]] == boxes
+
+
+@pytest.mark.parametrize(("typed", "saved"), [("week 3.1", "week 3.1.png"), ("a.SVG", "a.SVG")])
+def test_a_saved_file_gets_its_suffix_whatever_dots_it_has(
+    app, monkeypatch, tmp_path, typed, saved
+):
+    answer = str(tmp_path / typed), "PNG (*.png)"
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: answer)
+    app.open("nms").window.menus.actions["Export this step…"].trigger()
+    assert [path.name for path in tmp_path.iterdir()] == [saved]
+
+
+def test_the_keyboard_points_clicks_and_drags_in_a_panel(app):
+    page = app.open("viola-jones", "result").page
+    for _ in range(80):
+        if not page.picture.hasFocus():
+            app.press(Qt.Key.Key_Tab)
+    for key in [Qt.Key.Key_Space, *[Qt.Key.Key_Right, Qt.Key.Key_Down] * 5, Qt.Key.Key_Space]:
+        app.press(key)
+    middle = page.picture.surface.rect().toRectF().center()
+    corners = [page.picture.to_own(middle + QPointF(by, by)) for by in (0, 40)]
+    np.testing.assert_allclose(app.workspace.marked, np.ravel(corners), atol=0.01)

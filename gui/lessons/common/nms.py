@@ -13,6 +13,7 @@ from gui.lessons.common.marks import score_text
 from gui.shell.page import Page, Selection, Sheet, Timeline, picture_of
 from gui.views import Axis, Bars, Boxes, Canvas, Label, Layer, Plot, column, number, row, tint
 from gui.views.contact_sheet import around
+from gui.views.formula import telling_apart
 from gui.views.pointer import Point
 
 _SHADED = 12  # overlaps of one winner
@@ -230,7 +231,7 @@ def _overlap_formula(result: Suppression, winner: Array, other: Array) -> str:
 
 def _decision(result: Suppression, played: Round, row: int) -> str:
     rule, overlap = result.rule, played.overlaps[row]
-    text = tint(f"{overlap:.2f}", "tint2")
+    text = tint(number(overlap, telling_apart(overlap, rule.iou_threshold)), "tint2")
     if rule.nms != "gaussian":
         text += f" {'&gt;' if overlap > rule.iou_threshold else '≤'} {rule.iou_threshold:g}"
     before, after = played.scores_before[row], played.scores_after[row]

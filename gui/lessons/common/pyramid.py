@@ -113,7 +113,7 @@ class PyramidPage(Page):
         counts = np.array([np.prod(each.grid) for each in rungs])
         sheet.draw(
             self.counts,
-            f"Windows on each level: {counts.sum():,} in all",
+            f"Places for the window, by level: {counts.sum():,} in all",
             Bars(np.arange(len(rungs)) + 1, counts),
             Bars(level + 1, counts[level], "current", labels=[f"{counts[level]:,}"]),
             x=Axis(whole=True),

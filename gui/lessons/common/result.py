@@ -1,7 +1,6 @@
 """What was found; against ground truth, what was right; and the way into the debugger."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -11,9 +10,9 @@ from algorithms.boxes.geometry import box_at
 from algorithms.evaluation.labels import pair_labels, relabelled
 from algorithms.evaluation.matching import Outcome, match
 from algorithms.formats.truth import Truth
-from algorithms.pipeline import InputError, Report, Run
+from algorithms.pipeline import Report, Run
 from gui.lessons.common.marks import detection_boxes, score_text, tally
-from gui.shell.files import choose_destination, choose_file, confirm, file_filter
+from gui.shell.dialogs import choose_file, confirm, file_filter
 from gui.shell.page import Page, Selection, Sheet, Timeline, picture_of
 from gui.views import Boxes, Canvas, ContactSheet, Drag, Label, Layer, column, row, tint
 from gui.views.contact_sheet import cut_out, fitted
@@ -41,10 +40,13 @@ class ResultPage(Page):
         self.crops.on.click = self._click_crop
         modes = {"ask": "Ask why", "truth": "Draw ground truth"}
         self.modes = Segments(modes, lambda mode: self.select(result_mode=mode))
+        self.modes.setObjectName("tools")  # and so left out of exports
         self.label = control(QLineEdit(), "Label of the next box", tab_only=False)
         self.label.setMaximumWidth(140)
         self.load = button("Load ground truth…", self._load, "VOC XML, COCO JSON or YOLO text")
-        self.save = button("Save…", self._save, "As VOC XML")
+        self.save = button(
+            "Save", lambda: self.workspace.truth.save(self), "As VOC XML, beside the picture"
+        )
         controls = row(self.modes, self.label, None, self.load, self.save)
         return column(controls, (row((self.picture, 7), (self.crops, 3)), 1))
 
@@ -88,7 +90,7 @@ class ResultPage(Page):
         sheet.call(self.modes.present, mode)
         sheet.call(self.label.setVisible, mode == "truth")
         sheet.call(self.label.setPlaceholderText, _default_label(run))
-        sheet.call(self.save.setEnabled, truth is not None)
+        sheet.call(self._offer_saving)
 
     def _draw_crops(self, run: Run, index: int, sheet: Sheet) -> None:
         first = index // _CROPS * _CROPS
@@ -158,16 +160,10 @@ class ResultPage(Page):
         if path := choose_file(self, "Load ground truth", kinds):
             self.workspace.truth.load(path)
 
-    def _save(self) -> None:
-        picture = self.workspace.picture
-        beside = picture.path if picture.chosen and picture.path else Path(picture.source.name)
-        if path := choose_destination(
-            self, "Save ground truth", beside.with_suffix(".xml"), "VOC (*.xml)"
-        ):
-            try:
-                self.workspace.truth.save(path)
-            except InputError as error:
-                self.workspace.message.emit(str(error))
+    def _offer_saving(self) -> None:
+        truth = self.workspace.truth
+        self.save.setEnabled(truth.value is not None)
+        self.save.setText("● Save" if truth.edited else "Save as…")
 
 
 def _known_labels(run: Run) -> tuple[str, ...]:
@@ -197,7 +193,10 @@ def _judged(run: Run, truth: Truth) -> tuple[list[Layer], str]:
             "tint1",
             width=3,
             fill=0.2,
-            labels=[f"missed {x}" for x in truth.labels[known][matching.missed]],
+            labels=[
+                f"missed {x}" if len(pairs) > 1 else "missed"
+                for x in truth.labels[known][matching.missed]
+            ],
             name="miss",
         ),
     ]

@@ -43,6 +43,7 @@ from gui.views import (
     tint,
 )
 from gui.views.contact_sheet import around
+from gui.views.formula import telling_apart
 from gui.views.pointer import Point
 
 _SNAP = 350  # ms that a released part takes to spring back
@@ -195,12 +196,13 @@ class SpringsPage(PuppetPage):
             x=Axis(range=(0.4, len(numbers) + 0.6), whole=True),
             y=Axis(range=(-reach * 1.03, reach * 1.03)),
         )
+        decimals = telling_apart(now.score, threshold)
         sheet.formula = (
             f"root {signed(now.root, ROOT)} &ensp;parts {signed(now.appearance.sum(), PART)} &ensp;"
             f"deformation {signed(-now.deformation.sum(), SPRING)} &ensp;bias "
             f"{number(now.bias + now.scale_prior, 2, sign=True)} &ensp;= "
-            f"{tint(number(now.score, 2), verdict)} {'≥' if verdict == 'kept' else '&lt;'} "
-            f"{number(threshold, 2)} → {tint(verdict, verdict)}"
+            f"{tint(number(now.score, decimals), verdict)} {'≥' if verdict == 'kept' else '&lt;'} "
+            f"{number(threshold, decimals)} → {tint(verdict, verdict)}"
         )
         if len(numbers):
             dx, dy = (

@@ -107,7 +107,11 @@ class BlocksPage(Page):
         if rule.norm == "L2-Hys":
             places = np.arange(block.before.size)
             capped = [Bars(places, block.normalised.ravel(), opacity=0.4, name="before the cap")]
-        cap = [Rule(y=rule.clip, role="text", label="cap")] if capped else []
+        cap = (
+            [Rule(y=rule.clip, role="text", label="cap, before the second division")]
+            if capped
+            else []
+        )
         top = (
             max(0.6, block.after.max() * 1.05, block.normalised.max() * 1.05)
             if rule.norm != "L1"

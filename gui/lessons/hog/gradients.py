@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from algorithms.hog.gradients import Gradients
+from algorithms.hog.gradients import Gradients, subtracted_values
 from algorithms.pipeline import Run
 from gui.lessons.hog.example import chosen_pixel, strong
 from gui.shell.page import Page, Selection, Sheet, Timeline, picture_of
@@ -54,8 +54,13 @@ class GradientsPage(Page):
         for panel, caption, layer in zip(panels, captions, maps, strict=True):
             sheet.draw(panel, caption, layer, *spot)
         dx, dy = tint(number(field.dx[y, x], 2), "tint1"), tint(number(field.dy[y, x], 2), "tint2")
+        across, down = (
+            " − ".join(number(value, 2) for value in pair)
+            for pair in subtracted_values(run["input"].image, field.rule, y, x)
+        )
+        power = f", with brightness to the power {field.rule.gamma:g}" * (field.rule.gamma != 1)
         sheet.formula = (
-            f"at ({x}, {y}): dx = {dx}, dy = {dy}<br>"
+            f"at ({x}, {y}){power}: dx = {across} = {dx}, dy = {down} = {dy}<br>"
             f"magnitude = √(({dx})² + ({dy})²) = "
             f"{tint(number(field.magnitude[y, x], 2), 'current')} &emsp; "
             f"orientation = atan2({dy}, {dx}) = "

@@ -29,6 +29,7 @@ from gui.views import (
     tint,
 )
 from gui.views.controls import IndexSlider
+from gui.views.formula import telling_apart
 from gui.views.pointer import Point
 
 _SCORES = (-12.0, 2.0)  # Locked, so that levels can be compared.
@@ -98,10 +99,10 @@ class ScoresPage(Page):
         self.select(window=("event", index))
 
     def point_at(self, report: Report) -> None:
-        if report.candidate is not None:
-            self._choose(
-                report.focus.get("level", 0), tuple(report.candidate.reshape(2, 2).mean(axis=0))
-            )
+        if report.focus:  # The candidate's box is clipped, so its centre may be another window's.
+            level, down, across = (report.focus[name] for name in ("level", "row", "col"))
+            box = window_boxes(self.workspace.run["pyramid"], level, down, across)
+            self._choose(level, tuple(box.reshape(2, 2).mean(axis=0)))
 
     def compose(self, run: Run, selection: Selection, sheet: Sheet) -> None:
         pyramid, scores = run["pyramid"], run[self.step]
@@ -179,13 +180,13 @@ class ScoresPage(Page):
             ),
             Boxes(box, "current", labels=[text]),
         )
-        passed = window.score >= threshold
+        passed, decimals = window.score >= threshold, telling_apart(window.score, threshold)
         sheet.formula = (
             f"cells for {tint(number(parts[parts > 0].sum(), 2), 'kept')} − cells against "
             f"{tint(number(-parts[parts < 0].sum(), 2), 'rejected')} + bias "
             f"({number(window.bias, 2)}) = "
-            f"{tint(number(window.score, 2), 'current')} {'≥' if passed else '&lt;'} "
-            f"{number(threshold, 2)} → "
+            f"{tint(number(window.score, decimals), 'current')} {'≥' if passed else '&lt;'} "
+            f"{number(threshold, decimals)} → "
             + (tint("kept", "kept") if passed else tint("rejected", "rejected"))
         )
 

@@ -10,6 +10,7 @@ from gui.lessons.two_stage.result import ClassThresholdPage, TimedResultPage
 from gui.lessons.two_stage.scores import ScoresPage
 from gui.lessons.two_stage.streaming import Streaming
 from gui.views import number, tint
+from gui.views.formula import telling_apart
 
 
 class SvmPage(Streaming, ScoresPage):
@@ -26,12 +27,14 @@ class SvmPage(Streaming, ScoresPage):
         evidence = svm_evidence(run["features"].vectors[index], run["model"], class_index)
         margin = scores.scores[index, class_index]
         verdict = tint("kept", "kept") if margin >= threshold else tint("rejected", "rejected")
+        decimals = telling_apart(margin, threshold)
         return (
             f"{tint(scores.labels[class_index], 'current')}: w · x + b = features for "
             f"{tint(number(evidence.in_favour, 2), 'kept')} − against "
             f"{tint(number(evidence.against, 2), 'rejected')} + bias ({number(evidence.bias, 2)})"
-            f" = {tint(number(margin, 2), 'current')} {'≥' if margin >= threshold else '&lt;'} "
-            f"{number(threshold, 2)} → {verdict}"
+            f" = {tint(number(margin, decimals), 'current')} "
+            f"{'≥' if margin >= threshold else '&lt;'} "
+            f"{number(threshold, decimals)} → {verdict}"
         )
 
 

@@ -31,6 +31,7 @@ from gui.views import (
     row,
     tint,
 )  # fmt: skip
+from gui.views.formula import telling_apart
 from gui.views.pointer import Point
 
 _REACH = 4  # Samples shown around an extremum. Stays inside the border that extrema keep.
@@ -92,9 +93,10 @@ class ExtremaPage(KeypointPage):
             caption = "The sample and 8" if layer == 1 else "9 neighbours"
             sheet.draw(self.close_up[layer], caption, maps[1], Grid(around(1), 3, 3), *marks)
         kind, extreme = ("maximum", "highest") if value > 0 else ("minimum", "lowest")
+        decimals = telling_apart(value, other)
         sheet.formula = (
-            f"D = {tint(number(value, 2), 'current')} {'&gt;' if value > other else '&lt;'} "
-            f"{tint(number(other, 2), 'tint3')}, the {extreme} of its 26 neighbours: "
+            f"D = {tint(number(value, decimals), 'current')} {'&gt;' if value > other else '&lt;'} "
+            f"{tint(number(other, decimals), 'tint3')}, the {extreme} of its 26 neighbours: "
             f"{tint(('a ' if wins else 'not a ') + kind, role)}"
         )
 

@@ -13,7 +13,7 @@ from algorithms.sift.homography import project
 from algorithms.sift.second import Second
 from gui.lessons.sift.choosing import chosen_spot
 from gui.lessons.sift.drawing import blobs
-from gui.shell.files import choose_file, file_filter
+from gui.shell.dialogs import choose_file, file_filter
 from gui.shell.page import Page, Selection, Sheet, picture_of
 from gui.shell.workspace import Workspace
 from gui.views import Canvas, Layer, Picture, Points, column, plural, row, tint

@@ -11,7 +11,7 @@ from algorithms.formats.files import naming
 from algorithms.formats.folders import home_folder
 from algorithms.pipeline import Array, Settings, Source
 from algorithms.registry import get_trainer
-from gui.shell.files import choose_destination, file_filter
+from gui.shell.dialogs import choose_destination, file_filter
 from gui.shell.workspace import Workspace
 from gui.views.layout import button, fill, row
 

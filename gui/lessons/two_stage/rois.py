@@ -19,13 +19,15 @@ class RoiPage(ScoredProposalPage):
     """Shows one channel of the shared map, by default that which stands out most in the RoI."""
 
     def channel_slider(self) -> IndexSlider:
-        self.channels = IndexSlider("Channel", lambda rank: self.select(channel_rank=rank))
+        self.channels = IndexSlider(
+            "Channels, strongest first", lambda rank: self.select(channel_rank=rank)
+        )
         return self.channels
 
     def channel(self, run: Run, proposal: int, selection: Selection, sheet: Sheet) -> int:
         order = channels_for(run["shared_map"].values, run["rois"].rounded[proposal])
         rank = min(selection.get("channel_rank", 0), len(order) - 1)
-        sheet.call(self.channels.present, rank, len(order), f"{order[rank] + 1} of {len(order)}")
+        sheet.call(self.channels.present, rank, len(order), f"number {order[rank] + 1}")
         return int(order[rank])
 
 

@@ -12,6 +12,7 @@ from algorithms.viola_jones.window import WindowTrace, trace_window
 from gui.shell.page import Page, Selection, Sheet
 from gui.views import Picture, number, tint
 from gui.views.controls import IndexSlider
+from gui.views.formula import telling_apart
 from gui.views.pointer import Point
 
 
@@ -49,10 +50,11 @@ def fate(trace: WindowTrace) -> str:
 
 def stage_formula(trace: WindowTrace, stage: int) -> str:
     role, sign = ("kept", "≥") if trace.passed[stage] else ("rejected", "&lt;")
+    decimals = telling_apart(trace.stage_sums[stage], trace.stage_thresholds[stage], 3)
     return (
         f"stage {stage + 1}: its {trace.cascade.stage_sizes[stage]} votes add up to "
-        f"{tint(number(trace.stage_sums[stage], 3), role)} {sign} "
-        f"{number(trace.stage_thresholds[stage], 3)}"
+        f"{tint(number(trace.stage_sums[stage], decimals), role)} {sign} "
+        f"{number(trace.stage_thresholds[stage], decimals)}"
         f" → {tint('pass' if trace.passed[stage] else 'reject', role)}"
     )
 

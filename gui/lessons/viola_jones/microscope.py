@@ -28,6 +28,7 @@ from gui.views import (
     row,
     tint,
 )
+from gui.views.formula import telling_apart
 from gui.views.pointer import Point
 
 
@@ -180,8 +181,9 @@ def _path_formula(weak: WeakTrace, trace: WindowTrace) -> str:
         )
         working = f"({terms}) / {number(trace.normaliser, 0)} = " * (len(weak.path) == 1)
         sign = "&lt;" if node.went_left else "≥"
+        decimals = telling_apart(node.value, node.threshold, 4)
         parts.append(
-            f"value {working}{tint(number(node.value, 4), 'current')} {sign} "
-            f"{number(node.threshold, 4)}"
+            f"value {working}{tint(number(node.value, decimals), 'current')} {sign} "
+            f"{number(node.threshold, decimals)}"
         )
     return ", then ".join(parts)

@@ -13,16 +13,24 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from algorithms.debugging.exercises import TIME_LIMIT, Check, check_code, preview, write_starter
+from algorithms.debugging.exercises import (
+    TIME_LIMIT,
+    Check,
+    check_code,
+    exercises_in,
+    preview,
+    write_starter,
+)
 from algorithms.pipeline import InputError
 from algorithms.pipeline.exercises import Exercise
 from algorithms.registry import all_exercises
-from gui.shell.files import choose_destination, choose_file
+from gui.shell.dialogs import choose_destination, choose_file
+from gui.shell.lesson_view import exercise_here
 from gui.shell.theme import theme
 from gui.shell.workers import error_text
 from gui.shell.workspace import Workspace
 from gui.tools.check.comparison import Comparison
-from gui.tools.widgets import combo, named, yielding
+from gui.tools.widgets import combo, monospaced, named, yielding
 from gui.views.layout import button, column, fill, label, row
 
 _PYTHON = "Python (*.py)"
@@ -37,7 +45,8 @@ class Checker(QWidget):
         self.files: dict[str, Path] = {}  # By exercise: only what the user picked is ever run.
         self.time_limit = TIME_LIMIT
         self._exercises: dict[str, Exercise] = {}
-        self._stamp: tuple[int, int] | None = None
+        self._stamps: dict[Path, tuple[int, int] | None] = {}
+        self._wanted = ""  # An exercise to turn to, once they are loaded.
         self._channel = workspace.workers.background()
         self._watch = QTimer(self, interval=_WATCH_EVERY)
         self._watch.timeout.connect(self._rerun_if_saved)
@@ -66,7 +75,8 @@ class Checker(QWidget):
         self.cases.setWordWrap(True)
         self.cases.currentRowChanged.connect(self._choose_case)
         self.printed = named(QPlainTextEdit(readOnly=True), "What your code printed")
-        self._output = column(label("Your code printed", "caption"), (self.printed, 1))
+        monospaced(self.printed)
+        self._output = column(label("In this case your code printed", "caption"), (self.printed, 1))
         self._output.hide()
         self.comparison = Comparison()
         top = row(
@@ -77,7 +87,7 @@ class Checker(QWidget):
             self.again,
             (self.where, 1),
         )
-        left = column(self.signature, self.task, (self.cases, 2), (self._output, 1))
+        left = column(self.signature, self.task, (self.cases, 1), (self._output, 1))
         right = column(
             row((self.verdict, 1), self.planes), self.problem, self.hint, (self.comparison, 1)
         )
@@ -98,7 +108,21 @@ class Checker(QWidget):
         return self.files.get(self.exercises.currentData())
 
     def use(self, file: Path) -> None:
-        self.files[self.exercise.name] = file
+        """Run a file, for the exercise that it solves."""
+        try:
+            solved = exercises_in(file, self._exercises.values())
+        except InputError as error:
+            self._failed(error)
+            return
+        self.files |= {each.name: file for each in solved or [self.exercise]}
+        self.turn_to(
+            solved[0].name if solved and self.exercise not in solved else self.exercise.name
+        )
+
+    def turn_to(self, name: str) -> None:
+        self._wanted = name
+        with QSignalBlocker(self.exercises):
+            self.exercises.setCurrentIndex(max(self.exercises.findData(name), 0))
         self.rerun()
 
     def rerun(self) -> None:
@@ -111,7 +135,8 @@ class Checker(QWidget):
         self.task.setText("\n\n".join(" ".join(each.split()) for each in paragraphs))
         self.again.setEnabled(file is not None)
         self.where.setText(f"{file.name} runs each time you save it." if file else "")
-        self._stamp = _stamp_of(file)
+        watched = [file, *(self.check.imported if self.check else ())] if file else []
+        self._stamps = {each: _stamp_of(each) for each in watched}
         if file:
             self._headline("Running…", "muted")
             work = partial(check_code, exercise, file, picture, self.time_limit)
@@ -138,20 +163,17 @@ class Checker(QWidget):
         with QSignalBlocker(self.exercises):
             for name, exercise in exercises.items():
                 self.exercises.addItem(exercise.title, name)
-            own = [each.name for each in self.workspace.method.exercises] or [
-                self.workspace.method.name
-            ]
-            self.exercises.setCurrentIndex(max(self.exercises.findData(own[0]), 0))
-        self.rerun()
+        own = [each.name for each in self.workspace.method.exercises]
+        self.turn_to(self._wanted or exercise_here(self.workspace) or next(iter(own), ""))
 
     def _rerun_if_saved(self) -> None:
-        if _stamp_of(self.file) not in (None, self._stamp):
+        if any(_stamp_of(file) not in (None, stamp) for file, stamp in self._stamps.items()):
             self.rerun()
 
     def _adopt(self, check: Check) -> None:
         self.check = check
-        self.printed.setPlainText(check.printed)
-        self._output.setVisible(bool(check.printed))
+        self._stamps = {each: _stamp_of(each) for each in check.imported} | self._stamps
+        self._output.setVisible(any(verdict.printed for verdict in check.verdicts))
         self.planes.clear()
         self.planes.addItems(check.exercise.planes)
         self.planes.setVisible(bool(check.exercise.planes))
@@ -188,6 +210,7 @@ class Checker(QWidget):
         text = f"In “{verdict.case}”, {verdict.problem or 'yours is the same as ours'}"
         invitation = "Make a starter file, and fill it in with any editor. Each save runs it here."
         self.problem.setText(text if self.file else invitation)
+        self.printed.setPlainText(verdict.printed)
         self.hint.setText(verdict.hint)
         self.hint.setVisible(bool(verdict.hint))
         absent = "No result" if self.file else "No file yet"
@@ -216,10 +239,10 @@ class Checker(QWidget):
             self.use(path)
 
 
-def _stamp_of(file: Path | None) -> tuple[int, int] | None:
+def _stamp_of(file: Path) -> tuple[int, int] | None:
     """None also in the moment between an editor's removing the file and writing it anew."""
     try:
-        status = file.stat() if file else None
+        status = file.stat()
     except OSError:
         return None
-    return (status.st_mtime_ns, status.st_size) if status else None
+    return status.st_mtime_ns, status.st_size

@@ -7,7 +7,7 @@ from algorithms.debugging.exercises import Verdict, as_sheet, sheet_places, spel
 from algorithms.pipeline import Array
 from algorithms.pipeline.exercises import Exercise
 from algorithms.pipeline.parameters import as_text
-from gui.views import Boxes, Canvas, HeatMap, Label, Layer, Picture
+from gui.views import Boxes, Canvas, Grid, HeatMap, Label, Layer, Picture
 from gui.views.canvas import Camera
 from gui.views.layout import column, fill, row
 
@@ -38,13 +38,21 @@ class Comparison(QWidget):
             )
 
         self._draw_input(exercise, verdict)
-        ours = _heat(part(verdict.ours))
-        marks = _first_difference(exercise, verdict, plane)
-        _draw(self.ours, "Ours", ours, *marks)
+        both = [part(each).ravel() for each in (verdict.ours, verdict.theirs) if each is not None]
+        levels, shape = HeatMap(np.concatenate(both)[None]).range, part(verdict.ours).shape
+        marks = [*_borders(shape), *_first_difference(exercise, verdict, plane)]
+        _draw(
+            self.ours, f"Ours{_layout(exercise, shape)}", _heat(part(verdict.ours), levels), *marks
+        )
         if verdict.theirs is None:
             _say(self.theirs, "Yours", absent)
         else:
-            _draw(self.theirs, "Yours", _heat(part(verdict.theirs), ours.range), *marks)
+            _draw(
+                self.theirs,
+                "Yours",
+                _heat(part(verdict.theirs), levels),
+                *marks[: None if verdict.difference is not None else 0],
+            )
         if verdict.difference is None:
             _say(
                 self.difference,
@@ -86,6 +94,9 @@ class Comparison(QWidget):
                     )
                 )
             elif value.ndim > 1:
+                words += (
+                    [f"{name} all {value.flat[0]:g}"] if value.size and not np.ptp(value) else []
+                )
                 grey = value.dtype == np.uint8
                 layers = [Picture(value) if grey else HeatMap(as_sheet(value), name=name)]
         extent = None
@@ -102,6 +113,21 @@ def _heat(values: Array, levels: tuple[float, float] | None = None) -> HeatMap:
     return HeatMap(as_sheet(values), levels=levels)
 
 
+def _borders(shape: tuple[int, ...]) -> list[Layer]:
+    """Frame the values that belong to one [row, col]."""
+    if len(shape) < 3 or 0 in shape:
+        return []
+    return [
+        Grid((0, 0, *sheet_places(shape).shape[::-1]), shape[0], shape[1], "truth", opacity=0.9)
+    ]
+
+
+def _layout(exercise: Exercise, shape: tuple[int, ...]) -> str:
+    if len(shape) < 3:
+        return ""
+    return f": a frame for each {exercise.axes[0].removesuffix(' row')}, by {exercise.axes[-1]}"
+
+
 def _first_difference(exercise: Exercise, verdict: Verdict, plane: int) -> list[Layer]:
     first, shape = verdict.first, verdict.ours.shape
     if first is None or (exercise.planes and first[0] != plane):
@@ -109,7 +135,7 @@ def _first_difference(exercise: Exercise, verdict: Verdict, plane: int) -> list[
     if exercise.planes:
         first, shape = first[1:], shape[1:]
     y, x = np.argwhere(sheet_places(shape) == np.ravel_multi_index(first, shape))[0]
-    return [Boxes([x, y, x + 1, y + 1], "current", width=3, name="first difference")]
+    return [Boxes([x, y, x + 1, y + 1], "rejected", width=4, solid=True, name="first difference")]
 
 
 def _draw(canvas: Canvas, caption: str, values: HeatMap, *marks: Layer) -> None:

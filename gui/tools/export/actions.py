@@ -9,31 +9,40 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QApplication, QProgressDialog, QWidget
 
 from algorithms.pipeline import Cancelled, InputError
-from gui.shell.files import choose_destination
+from gui.shell.dialogs import choose_destination
 from gui.shell.opening import Opened
 from gui.shell.theme import theme
 from gui.tools.export.figures import check_suffix, photograph, save_figure
-from gui.tools.export.stage import PAGE, Stage
+from gui.tools.export.stage import PAGE, Stage, without_controls
 from gui.views import Canvas
 
 if TYPE_CHECKING:
     from gui.shell.window import Window
 
+_KINDS = "PNG (*.png);;SVG (*.svg);;PDF (*.pdf)"
 _SHARP = 2.0  # Pixels of a PNG for each pixel of the window.
 
 
 def copy_step(window: "Window") -> None:
     with _figure(window) as figure:
-        QApplication.clipboard().setImage(photograph(figure, _SHARP))
+        copy_widget(figure)
     window.statusBar().showMessage("Copied this step as a picture.", 4000)
 
 
 def save_step(window: "Window") -> None:
-    kinds = "PNG (*.png);;SVG (*.svg);;PDF (*.pdf)"
-    if path := choose_destination(window, "Export this step", _suggestion(window, ".png"), kinds):
+    if path := choose_destination(window, "Export this step", _suggestion(window, ".png"), _KINDS):
         with _figure(window) as figure:
             save_figure(figure, path, _SHARP)
-        window.statusBar().showMessage(f"Saved {path}", 6000)
+        window.workspace.status.emit(f"Saved {path}")
+
+
+def copy_widget(widget: QWidget) -> None:
+    QApplication.clipboard().setImage(photograph(widget, _SHARP))
+
+
+def save_widget(widget: QWidget, name: str) -> None:
+    if path := choose_destination(widget, "Export", Path(f"{name}.png"), _KINDS):
+        save_figure(widget, path, _SHARP)
 
 
 def save_playback(window: "Window") -> None:
@@ -84,13 +93,13 @@ def _suggestion(window: "Window", suffix: str) -> Path:
 def _figure(window: "Window") -> Iterator[QWidget]:
     if window.view.stale and not window.workspace.live:
         raise InputError("This step is still being computed.")
-    unfold = window.view.heading.unfold
-    was_hidden = unfold.isHidden()
-    unfold.hide()
+    figure = window.view.figure
+    figure.setContentsMargins(12, 10, 12, 10)
     try:
-        yield window.view.figure
+        with without_controls(window.view):
+            yield figure
     finally:
-        unfold.setHidden(was_hidden)
+        figure.setContentsMargins(0, 0, 0, 0)
 
 
 @contextmanager

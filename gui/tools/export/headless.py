@@ -11,7 +11,7 @@ from gui.shell.opening import Opened, OpenPicture
 from gui.shell.start import application
 from gui.shell.theme import theme
 from gui.tools.export.figures import FIGURE_SUFFIXES, check_suffix, save_figure
-from gui.tools.export.stage import PAGE, Stage
+from gui.tools.export.stage import PAGE, Stage, without_controls
 
 
 def render_step(
@@ -22,7 +22,8 @@ def render_step(
         picture = OpenPicture(run.sources["picture"], None, chosen=True)
         stage.show(Opened(get_lesson(run.method.name), picture, run, step))
         if path.suffix.lower() in FIGURE_SUFFIXES:
-            save_figure(stage.view, path)
+            with without_controls(stage.view):
+                save_figure(stage.view, path)
         else:
             stage.save_playback(path, frames)
 

@@ -1,6 +1,7 @@
 """A lesson view off the screen, for `render`, playbacks and handouts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from types import TracebackType
@@ -8,7 +9,7 @@ from typing import Self
 
 import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QSize, Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton, QWidget
 
 from algorithms.formats.lectures import Lecture, Scene
 from algorithms.pipeline import InputError, SettingsConflict
@@ -17,12 +18,33 @@ from gui.shell.opening import Opened, Request
 from gui.shell.workspace import Workspace
 from gui.tools.export.figures import paint, photograph, writing_pdf
 from gui.tools.lectures.scenes import prepare, show_scene
+from gui.views.controls import Segments
 from gui.views.layer import rgb_of
 
 MAX_FRAMES = 120  # A longer playback is sampled evenly.
 PAGE = QSize(1123, 794)  # A4 on its side, at 96 pixels an inch
 
 Tell = Callable[[float], None]  # Hears of the progress, and may raise Cancelled.
+
+
+@contextmanager
+def without_controls(view: LessonView) -> Iterator[None]:
+    """Hide what only serves the mouse. Sliders and chosen options stay: they say what is shown."""
+    buttons = (each for each in view.page.findChildren(QPushButton) if not each.isChecked())
+    heading = view.heading.buttons, view.heading.invitation
+    controls: list[QWidget] = [
+        each
+        for each in (*heading, *buttons, *view.page.findChildren(QLineEdit))
+        if each.isVisible()
+    ]
+    controls += [each for each in view.page.findChildren(Segments, "tools") if each.isVisible()]
+    for each in controls:
+        each.hide()
+    try:
+        yield
+    finally:
+        for each in controls:
+            each.show()
 
 
 class Stage:
@@ -33,8 +55,7 @@ class Stage:
         self._problems: list[str] = []
         self.workspace.message.connect(self._problems.append)
         self.workspace.fetch_needed.connect(lambda error, _: self._problems.append(str(error)))
-        for control in (view.transport, view.heading.unfold, view.heading.invitation):
-            control.hide()
+        view.transport.hide()
         view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         view.setContentsMargins(12, 10, 12, 10)
         view.setFixedSize(size)
@@ -75,7 +96,9 @@ class Stage:
                     self._fraction = number / len(indices)
                     self.view.page.seek(index)
                     self._settle()
-                    encoder.submit(partial(add, rgb_of(photograph(self.view))), lambda _: None)
+                    with without_controls(self.view):
+                        frame = rgb_of(photograph(self.view))
+                    encoder.submit(partial(add, frame), lambda _: None)
                 self._settle()
             finally:
                 encoder.join(60)
@@ -101,7 +124,8 @@ class Stage:
                     raise InputError(f"scene {number + 1}: {error}") from error
                 if number:
                     pdf.newPage()
-                paint(self.view, painter)
+                with without_controls(self.view):
+                    paint(self.view, painter)
 
     def _settle(self) -> None:
         """The window stays alive meanwhile. What went wrong is raised."""

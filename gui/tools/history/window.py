@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QCloseEvent, QShowEvent
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QScrollArea, QTabWidget, QWidget
 
 from gui.shell.workspace import Workspace
 from gui.tools.history.content import read_history
@@ -13,7 +13,7 @@ from gui.tools.history.measured import Ours
 from gui.tools.history.published import Published
 from gui.tools.history.tables import Tables
 from gui.tools.history.timeline import Timeline
-from gui.views.layout import fill
+from gui.views.layout import fill, scrolling
 
 
 class History(QWidget):
@@ -25,7 +25,9 @@ class History(QWidget):
         self.published = Published(content.benchmarks)
         self.ours = Ours(workspace, content)
         self.tabs = QTabWidget()
-        self.tabs.addTab(self.timeline, "Timeline")
+        area = scrolling(QScrollArea())
+        area.setWidget(self.timeline)
+        self.tabs.addTab(area, "Timeline")
         self.tabs.addTab(self.tables, "How the ideas evolved")
         self.tabs.addTab(self.published, "Accuracy and speed: published")
         self.tabs.addTab(self.ours, "Accuracy and speed: ours")

@@ -8,12 +8,13 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from algorithms.formats.lectures import Lecture, Scene, read_lecture, shipped_lecture, write_lecture
-from algorithms.pipeline import InputError
+from algorithms.pipeline import InputError, ModelEntry
+from algorithms.pipeline.models import NotFetched
 from gui.shell.lesson import lesson_text
 from gui.shell.lesson_view import LessonView
-from gui.shell.opening import Opened
+from gui.shell.opening import Opened, Request
 from gui.tools.lectures.recovery import Recovery
-from gui.tools.lectures.scenes import Snapshot, prepare, show_scene
+from gui.tools.lectures.scenes import Snapshot, missing_models, prepare, show_scene
 
 
 class Document(QObject):
@@ -26,8 +27,10 @@ class Document(QObject):
         self.path: Path | None = None
         self.index = 0
         self.unsaved = False
+        self.in_place = False  # Has the scene that was last asked for arrived?
         self.ahead: tuple[Scene, Opened] | None = None
         self._view, self._workspace = view, view.workspace
+        self.earlier: list[tuple[Lecture, int]] = []  # Before each change to the list of scenes.
         self._recovery = Recovery()
         self._snapshots: list[tuple[Snapshot, bool]] = []
         workers = view.workspace.workers
@@ -43,14 +46,20 @@ class Document(QObject):
     def open(self, source: Path | str) -> None:
         """Text names a lecture that comes with detscope."""
 
-        def adopt(lecture: Lecture) -> None:
-            self.start_over(lecture, source if isinstance(source, Path) else None)
-            self.show(0)
+        def read() -> tuple[Lecture, list[ModelEntry]]:
+            lecture = read_lecture(source) if isinstance(source, Path) else shipped_lecture(source)
+            return lecture, missing_models(lecture)
 
-        self._opening.submit(
-            lambda: read_lecture(source) if isinstance(source, Path) else shipped_lecture(source),
-            adopt,
-        )
+        def adopt(outcome: tuple[Lecture, list[ModelEntry]]) -> None:
+            lecture, missing = outcome
+            self.start_over(lecture, source if isinstance(source, Path) else None)
+            if missing:  # Ask now, and not in the middle of the talk.
+                first = Request(then=partial(self.show, 0))
+                self._workspace.fetch_needed.emit(NotFetched("", missing), first)
+            else:
+                self.show(0)
+
+        self._opening.submit(read, adopt)
 
     def recover(self, then: Callable[[], None]) -> None:
         def adopt(lecture: Lecture) -> None:
@@ -68,6 +77,7 @@ class Document(QObject):
     def start_over(self, lecture: Lecture, path: Path | None = None) -> None:
         self._forget_copy()
         self.lecture, self.path, self.index, self.unsaved = lecture, path, 0, False
+        self.earlier.clear()
         self.changed.emit()
 
     def save(self, path: Path) -> None:
@@ -80,6 +90,17 @@ class Document(QObject):
                 self.changed.emit()
 
         self._saving.submit(partial(write_lecture, path, lecture), saved)
+
+    def save_now(self, path: Path) -> None:
+        """For when the lecture is about to be replaced."""
+        write_lecture(path, self.lecture)
+        self.path, self.unsaved = path, False
+
+    def undo(self) -> None:
+        """Take back the last adding, retaking, moving or deleting. Words typed since then stay."""
+        if self.earlier:
+            before, index = self.earlier.pop()
+            self._edit(before.scenes, index)
 
     def put_away(self) -> None:
         """Before quitting: finish what is being written, and leave unsaved work for next time."""
@@ -100,15 +121,22 @@ class Document(QObject):
             self._store_next()
 
     def reword(self, **words: str) -> None:
-        if self.scene:
-            self._splice(1, [self.scene.model_copy(update=words)], self.index)
+        if old := self.scene:
+            new = old.model_copy(update=words)
+            self.earlier = [
+                (replace(each, scenes=tuple(new if s is old else s for s in each.scenes)), index)
+                for each, index in self.earlier
+            ]
+            self._splice(1, [new], self.index)
 
     def remove(self) -> None:
+        self.earlier.append((self.lecture, self.index))
         self._splice(1, [], min(self.index, len(self.lecture.scenes) - 2))
 
     def move(self, by: int) -> None:
         scenes, target = list(self.lecture.scenes), self.index + by
         if 0 <= target < len(scenes):
+            self.earlier.append((self.lecture, self.index))
             scenes.insert(target, scenes.pop(self.index))
             self._edit(scenes, target)
 
@@ -118,6 +146,7 @@ class Document(QObject):
         self.index, lecture, scene = index, self.lecture, self.lecture.scenes[index]
         ready = self.ahead[1] if self.ahead and self.ahead[0] is scene else None
         self._looking_ahead.cancel()
+        self.in_place = False
         self.changed.emit()
         show_scene(
             self._view,
@@ -127,7 +156,7 @@ class Document(QObject):
         )
 
     def _arrived(self, scene: Scene) -> None:
-        self.ahead = None
+        self.ahead, self.in_place = None, True
         self.shown.emit(scene)
         lecture = self.lecture
         for following in lecture.scenes[self.index + 1 : self.index + 2]:
@@ -149,6 +178,7 @@ class Document(QObject):
 
     def _insert(self, single: Lecture, copy: bool = True) -> None:
         (scene,), replacing, old = single.scenes, self._snapshots.pop(0)[1], self.scene
+        self.earlier.append((self.lecture, self.index))
         self.lecture = replace(self.lecture, files={**self.lecture.files, **single.files})
         words = {"title": lesson_text(scene.method).steps[scene.step].title}
         if replacing and old:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QPlainTextEdit, QWidget
 from algorithms.formats.lectures import Lecture
 from algorithms.formats.samples import LECTURE_SUFFIX
 from algorithms.pipeline import InputError
-from gui.shell.files import choose_destination, choose_file, confirm
+from gui.shell.dialogs import choose_destination, choose_file, confirm
 from gui.shell.lesson_view import LessonView
 from gui.shell.workspace import Workspace
 from gui.tools.lectures.document import Document
@@ -33,9 +33,16 @@ class LecturePanel(QWidget):
         self.scenes = control(QListWidget(), "Scenes")
         self.scenes.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.scenes.currentRowChanged.connect(document.show)
+        self.scenes.itemClicked.connect(self._revisit)
+        self.scenes.itemActivated.connect(self._revisit)
         self.title = control(QLineEdit(placeholderText="Title"), "Title", tab_only=False)
         self.note = control(
-            QPlainTextEdit(placeholderText="Note", tabChangesFocus=True), "Note", tab_only=False
+            QPlainTextEdit(
+                placeholderText="Caption: the class sees this in place of the step's text",
+                tabChangesFocus=True,
+            ),
+            "Caption",
+            tab_only=False,
         )
         self.question = control(
             QLineEdit(placeholderText="Ask the class first…"), "Question", tab_only=False
@@ -48,7 +55,8 @@ class LecturePanel(QWidget):
         self.retake = button(
             "Retake", lambda: document.capture(replacing=True), "Replace it by what is on screen"
         )
-        self.delete = button("Delete", self._delete)
+        self.delete = button("Delete", document.remove)
+        self.undo = button("Undo", document.undo, "The last change to the list of scenes")
         present = button("Present (F5)", self.wants_presenting.emit)
         self._editor = column(
             row(self.up, self.down, self.retake, self.delete, spacing=3),
@@ -58,13 +66,17 @@ class LecturePanel(QWidget):
             spacing=3,
         )
         top = row(button("Add scene", self.add_scene, "Ctrl+M"), present, spacing=3)
-        fill(self, column(top, self.name, (self.scenes, 3), (self._editor, 2), spacing=4), 3)
+        about = row((self.name, 1), self.undo, spacing=3)
+        fill(self, column(top, about, (self.scenes, 3), (self._editor, 2), spacing=4), 3)
         document.changed.connect(self._follow)
+        workspace.step_changed.connect(self._leave_editors)
         self._follow()
 
     def add_scene(self) -> None:
         self.wants_attention.emit()
         self.document.capture(replacing=False)
+        if self.workspace.live:
+            self.workspace.status.emit("The scene keeps this one frame, not the video.")
 
     def new(self) -> None:
         if self._may_replace():
@@ -87,12 +99,7 @@ class LecturePanel(QWidget):
         self.document.recover(announce)
 
     def save(self, *, elsewhere: bool = False) -> None:
-        path = self.document.path
-        if elsewhere or path is None:
-            path = choose_destination(
-                self, "Save the lecture", path or Path(f"lecture{LECTURE_SUFFIX}"), _KINDS
-            )
-        if path:
+        if path := (None if elsewhere else self.document.path) or self._destination():
             self.document.save(path)
 
     def put_away(self) -> bool:
@@ -107,13 +114,29 @@ class LecturePanel(QWidget):
 
     def _may_replace(self) -> bool:
         question = "The open lecture has changes that are not saved."
-        return not self.document.unsaved or confirm(self, "Lecture", question, "Discard them")
+        unsaved = self.document.unsaved and self.document.scene
+        return not unsaved or confirm(self, "Lecture", question, "Discard", save=self._save_first)
 
-    def _delete(self) -> None:
-        scene = self.document.scene
-        written = scene and (scene.note or scene.question)
-        if not written or confirm(self, "Delete scene", "Its note goes with it.", "Delete"):
-            self.document.remove()
+    def _save_first(self) -> bool:
+        try:
+            if path := self.document.path or self._destination():
+                self.document.save_now(path)
+        except InputError as error:
+            self.workspace.message.emit(str(error))
+        return not self.document.unsaved
+
+    def _destination(self) -> Path | None:
+        suggestion = self.document.path or Path(f"lecture{LECTURE_SUFFIX}")
+        return choose_destination(self, "Save the lecture", suggestion, _KINDS)
+
+    def _revisit(self) -> None:
+        """Show the scene as it was taken. The keys go back to the lesson."""
+        self.document.show(self.document.index)
+        self._view.setFocus()
+
+    def _leave_editors(self) -> None:
+        if any(each.hasFocus() for each in (self.title, self.note, self.question)):
+            self._view.setFocus()
 
     def _reword(self) -> None:
         words = {"title": self.title.text(), "note": self.note.toPlainText()}
@@ -146,4 +169,5 @@ class LecturePanel(QWidget):
                 box.setText(text or "")
                 box.setCursorPosition(0)
         self.scenes.viewport().update()
+        self.undo.setVisible(bool(document.earlier))
         self._editor.setEnabled(scene is not None)

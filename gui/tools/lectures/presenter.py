@@ -14,6 +14,8 @@ from gui.views.layout import column, fill, label
 if TYPE_CHECKING:
     from gui.shell.window import Window
 
+_FEW_FRAMES = 30  # In a lecture the arrows go through this many at most, or else to the next scene.
+
 
 class _Overlay(QWidget):
     """Covers the whole of its parent."""
@@ -76,6 +78,12 @@ class Spotlight(_Overlay):
             self.update((before | self._circle()).toRect().adjusted(-4, -4, 4, 4))
 
 
+class Blackout(_Overlay):
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor("black"))
+
+
 class Curtain(_Overlay):
     """Hides a scene, thumbnails and all, behind its question and its bare picture."""
 
@@ -83,7 +91,7 @@ class Curtain(_Overlay):
         super().__init__(parent)
         self.setAutoFillBackground(True)
         self.question, self.picture = label(style="question", wrap=True), Canvas()
-        self.hint = label("Make a guess. The next key shows the answer.", "try")
+        self.hint = label(style="try")
         for text in (self.question, self.hint):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         fill(self, column(self.question, (self.picture, 1), self.hint, spacing=14), 24)
@@ -99,10 +107,12 @@ class Presenter(QObject):
         content = window.centralWidget()
         assert content
         self.curtain, self.spotlight = Curtain(content), Spotlight(content)
+        self.blackout, self._skipping = Blackout(content), False
         self.place = label(style="muted")
         window.view.transport.add(self.place)
         self._backdrops = window.workspace.workers.steady()
         self._document.shown.connect(self._ask)
+        window.workspace.open_failed.connect(self._excuse)
         window.lectures.wants_presenting.connect(self.toggle)
 
     def toggle(self) -> None:
@@ -117,6 +127,7 @@ class Presenter(QObject):
 
     def leave(self) -> None:
         self.spotlight.switch_off()
+        self.blackout.hide()
         if self.active:
             self.active = False
             self.curtain.hide()
@@ -124,11 +135,19 @@ class Presenter(QObject):
             (self._window.showMaximized if self._was_maximised else self._window.showNormal)()
             self._dress()
 
+    def blank(self) -> None:
+        if self.active and not self.blackout.isVisible():
+            self.blackout.cover()
+        else:
+            self.blackout.hide()
+
     def turn(self, by: int) -> None:
         """The page keys: through the scenes of a lecture that is being given, else the steps."""
-        if not (self.active and self._document.scene):
+        if self.blackout.isVisible():
+            self.blackout.hide()
+        elif not (self.active and self._document.scene):
             self._window.workspace.turn_step(by)
-        elif self.curtain.isVisible() and by > 0:
+        elif self.curtain.isVisible() and by > 0 and not self._skipping:
             self.curtain.hide()
         else:
             self._backwards = by < 0
@@ -139,7 +158,10 @@ class Presenter(QObject):
         """The arrow keys: within the step, and when presenting, on past its ends."""
         transport = self._window.view.transport
         within = transport.timeline and 0 <= transport.index + by < transport.timeline.count
-        if self.active and (self.curtain.isVisible() or not within):
+        long = (
+            self._document.scene and transport.timeline and transport.timeline.count > _FEW_FRAMES
+        )
+        if self.active and (self.curtain.isVisible() or long or not within):
             self.turn(by)
         else:
             transport.move_by(by)
@@ -151,13 +173,28 @@ class Presenter(QObject):
             window.statusBar(),
             window.sidebar,
             heading.invitation,
-            heading.unfold,
+            heading.buttons,
         ):
             part.setVisible(not self.active)
+        if self.active:
+            window.sidebar.tabs.setCurrentIndex(0)  # The list of scenes would give them away.
+        if (content := window.centralWidget()) and (layout := content.layout()):
+            side = 24 if self.active else 6
+            layout.setContentsMargins(side, 6, side, 6)
         window.fit_type()
         window.view.setFocus()
 
+    def _excuse(self) -> None:
+        """The class must not take the last scene for one that could not be opened."""
+        if self.active and (scene := self._document.scene) and not self._document.in_place:
+            self._skipping = True
+            self.curtain.question.setText(scene.title)
+            self.curtain.hint.setText("This scene could not be opened. The next key skips it.")
+            self.curtain.picture.hide()
+            self.curtain.cover()
+
     def _ask(self, scene: Scene) -> None:
+        self._skipping = False
         self.curtain.hide()
         if not self.active:
             return
@@ -167,6 +204,7 @@ class Presenter(QObject):
         if scene.question and not self._backwards:
             run = self._window.workspace.run
             self.curtain.question.setText(scene.question)
+            self.curtain.hint.setText("Make a guess. The next key shows the answer.")
             self.curtain.picture.draw("")
             self.curtain.picture.setVisible("input" in run.keys)
             self.curtain.cover()

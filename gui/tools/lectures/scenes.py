@@ -18,9 +18,9 @@ from algorithms.formats.lectures import (
 )
 from algorithms.formats.samples import SAMPLES
 from algorithms.formats.truth import Truth
-from algorithms.pipeline import Array, InputError, Run, Source
+from algorithms.pipeline import Array, InputError, ModelEntry, Run, Source
 from algorithms.pipeline.parameters import unknown
-from algorithms.registry import get_method
+from algorithms.registry import LABS, METHODS, get_method
 from gui.shell.lesson import get_lesson
 from gui.shell.lesson_view import LessonView
 from gui.shell.opening import Opened, OpenPicture, Request
@@ -116,6 +116,17 @@ def prepare(lecture: Lecture, scene: Scene) -> Opened:
     picture = OpenPicture(pictures["picture"], None, chosen=sample != lesson.sample)
     run = Run(method, sources, scene.settings)
     return Opened(lesson, picture, run, method.step(scene.step).name, _with_tuples(scene.selection))
+
+
+def missing_models(lecture: Lecture) -> list[ModelEntry]:
+    """Worker thread. Give what must be fetched before all the scenes can be shown."""
+    missing: dict[str, ModelEntry] = {}
+    for name, model in {(scene.method, scene.model) for scene in lecture.scenes}:
+        models = get_method(name, labs=True).models if name in METHODS | LABS else None
+        for entry in models.entries() if models else ():
+            if models and entry.name == (model or models.default):
+                missing |= {each.name: each for each in entry.missing if each.download}
+    return [missing[name] for name in sorted(missing)]
 
 
 def show_scene(

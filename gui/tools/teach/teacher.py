@@ -19,7 +19,7 @@ from algorithms.pipeline import Array, InputError
 from gui.lessons.hog_training.mining import hardest
 from gui.lessons.hog_training.template import template
 from gui.lessons.training import ModelButtons, Trained
-from gui.shell.files import file_filter
+from gui.shell.dialogs import file_filter
 from gui.shell.workspace import Workspace
 from gui.tools.teach.album import Leaf, is_large_enough, more_background, read_leaves, scenes_of
 from gui.tools.tuning.job import JobBar

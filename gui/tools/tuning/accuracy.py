@@ -15,7 +15,7 @@ from algorithms.evaluation.thresholds import ThresholdScale
 from algorithms.evaluation.trial import Trial
 from algorithms.formats.coco_results import read_coco_results
 from algorithms.pipeline import Run
-from gui.shell.files import choose_file, file_filter
+from gui.shell.dialogs import choose_file, file_filter
 from gui.shell.opening import Request
 from gui.shell.workspace import Workspace
 from gui.tools.tuning.gallery import MistakeGallery
@@ -65,11 +65,17 @@ class AccuracyTab(QWidget):
         self.refresh()
 
     def evaluate(self) -> None:
+        self._picker.reread(self._evaluate)
+
+    def _evaluate(self) -> None:
         trial, run = self._picker.trial(), self.workspace.run
         work = partial(evaluate_method, trial, self._picker.chosen_metric)
-        self._begin(run.method.title, work, run, trial)
+        self._begin(trial.title, work, run, trial)
 
     def score_file(self, path: Path) -> None:
+        self._picker.reread(partial(self._score_file, path))
+
+    def _score_file(self, path: Path) -> None:
         dataset, metric, limit = (
             self._picker.dataset,
             self._picker.chosen_metric,
@@ -129,7 +135,7 @@ class AccuracyTab(QWidget):
             self.labels.addItem("all labels", None)
             for name, ap in evaluation.card.ap.items() if len(evaluation.card.ap) > 1 else ():
                 self.labels.addItem(f"{name}: AP {ap:.3f}", name)
-            self._job.say([*evaluation.problems, *evaluation.notes])
+            self._job.say([*self._picker.remarks, *evaluation.problems, *evaluation.notes])
             self._rank()
 
         self._job.start("Evaluating", measured, adopt)

@@ -1,5 +1,6 @@
 """The bench's window."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QEvent
@@ -7,6 +8,8 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QShowEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from algorithms.formats.datasets import annotation_for
+from algorithms.formats.pictures import pictures_in
+from algorithms.pipeline import InputError
 from gui.shell.workspace import Workspace
 from gui.tools.tuning.accuracy import AccuracyTab
 from gui.tools.tuning.job import JobBar
@@ -32,9 +35,14 @@ class Bench(QWidget):
         self.setAcceptDrops(True)
 
     def showEvent(self, event: QShowEvent) -> None:
-        """A labelled picture in the main window suggests its folder."""
+        """The main window's picture suggests its folder, if that has labels."""
         path = self.workspace.picture.path
-        if self.picker.dataset is None and path and annotation_for(path):
+        if (
+            self.picker.dataset is None
+            and path
+            and self.workspace.picture.chosen
+            and _is_labelled(path)
+        ):
             self.picker.open(path.parent)
 
     def changeEvent(self, event: QEvent) -> None:
@@ -51,3 +59,10 @@ class Bench(QWidget):
 
     def dropEvent(self, event: QDropEvent) -> None:
         self.picker.open(Path(event.mimeData().urls()[0].toLocalFile()))
+
+
+def _is_labelled(picture: Path) -> bool:
+    """Has it, or one of the first pictures in its folder, an annotation?"""
+    with suppress(InputError):
+        return any(map(annotation_for, [picture, *pictures_in(picture.parent)[:50]]))
+    return False

@@ -124,7 +124,7 @@ def _painted(mistake: Mistake, view: CloseUp, side: int, density: float) -> QPix
 
 def _remark(mistake: Mistake) -> str:
     if mistake.score is None:
-        return "never found"
+        return "at no threshold"
     if mistake.kind == "missed":
         return f"found at {number(mistake.score)}"
     overlap = f", IoU {mistake.overlap:.2f}" if mistake.kind == "poor box" else ""

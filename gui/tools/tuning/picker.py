@@ -1,5 +1,6 @@
 """Which pictures to score on, and how."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from algorithms.evaluation.trial import Trial
 from algorithms.formats.datasets import read_dataset
 from algorithms.formats.truth import Dataset
 from algorithms.pipeline import Settings
-from gui.shell.files import choose_file, file_filter
+from gui.shell.dialogs import choose_file, file_filter
 from gui.shell.opening import Request
 from gui.shell.workspace import Workspace
 from gui.tools.tuning.job import JobBar
@@ -36,6 +37,7 @@ class DatasetPicker(QWidget):
         super().__init__()
         self.workspace, self._job = workspace, job
         self.dataset: Dataset | None = None
+        self._path = Path()
         self.about = label(_INVITATION)
         yielding(self.about)
         self.split, self.metrics, self.stands_for = map(combo, ("Split", "Metric", "Label"))
@@ -83,7 +85,27 @@ class DatasetPicker(QWidget):
         return Trial.of(self.workspace.run, dataset, renames)
 
     def open(self, path: Path, split: str | None = None) -> None:
-        self._job.start("Reading", partial(_read, path, split), partial(self._adopt, split))
+        def adopt(dataset: Dataset) -> None:
+            self._path = path
+            self._adopt(split, dataset)
+
+        self._job.start("Reading", partial(_read, path, split), adopt)
+
+    def reread(self, then: Callable[[], None]) -> None:
+        """Labels may have been added or changed since, so every measurement starts here."""
+        assert self.dataset is not None
+        split = self.split.currentData()
+
+        def adopt(dataset: Dataset) -> None:
+            self._adopt(split, dataset)
+            then()
+
+        self._job.start("Reading", partial(_read, self._path, split), adopt)
+
+    @property
+    def remarks(self) -> list[str]:
+        names = ", ".join(drawn.name for drawn, _ in self.workspace.truth.unsaved.values())
+        return [f"The boxes drawn on {names} are not saved, so they do not count."] * bool(names)
 
     def _adopt(self, split: str | None, dataset: Dataset) -> None:
         self.dataset = dataset
@@ -103,7 +125,7 @@ class DatasetPicker(QWidget):
 
     def _change_split(self) -> None:
         if self.dataset is not None:
-            self.open(self.dataset.path, self.split.currentData())
+            self.open(self._path, self.split.currentData())
 
     def _model_labels(self) -> tuple[str, ...]:
         model = self.workspace.run.sources.get("model")

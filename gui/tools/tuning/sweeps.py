@@ -20,7 +20,7 @@ from algorithms.evaluation.sweep import (
 from algorithms.evaluation.trial import Trial
 from algorithms.pipeline import InputError, Method, Value
 from algorithms.pipeline.parameters import as_text
-from gui.shell.files import choose_destination
+from gui.shell.dialogs import choose_destination
 from gui.shell.theme import theme
 from gui.shell.workspace import Workspace
 from gui.tools.tuning.job import JobBar
@@ -110,9 +110,12 @@ class SweepTab(QWidget):
         except InputError as error:
             self._job.say([str(error)])
             return
+        self._picker.reread(partial(self._sweep, first | second))
+
+    def _sweep(self, axes: dict[str, tuple[Value, ...]]) -> None:
         trial, run = self._picker.trial(), self.workspace.run
         threshold = float(run.settings[run.method.cutoff.parameter]) if run.method.cutoff else None
-        work = partial(run_sweep, trial, first | second, self._picker.chosen_metric, threshold)
+        work = partial(run_sweep, trial, axes, self._picker.chosen_metric, threshold)
         self._job.start("Sweeping", work, partial(self._adopt, trial))
 
     def apply(self, point: Point | None) -> None:
@@ -139,7 +142,7 @@ class SweepTab(QWidget):
         if self.measure == "map" and cutoff and cutoff.parameter in sweep.axes:
             self.measure = "f1"  # mAP would only ever favour the lowest threshold.
             self.measures.present("f1")
-        self._job.say(sweep.problems)
+        self._job.say([*self._picker.remarks, *sweep.problems])
         self.refresh()
 
     def _choose_measure(self, measure: str) -> None:
@@ -152,8 +155,16 @@ class SweepTab(QWidget):
     def _ran(self) -> list[Point]:
         return [point for point in self.sweep.points if not point.problem] if self.sweep else []
 
+    @property
+    def _current(self) -> bool:
+        """Is the main window as it was for the sweep, apart from what was varied?"""
+        run = self.workspace.run
+        return bool(self.sweep and self._trial and self._trial.describes(run, self.sweep.axes))
+
     def _in_use(self) -> Point | None:
         settings = self.workspace.run.settings.items()
+        if not self._current:
+            return None
         return next((point for point in self._ran() if point.settings.items() <= settings), None)
 
     def _draw(self) -> None:
@@ -186,7 +197,9 @@ class SweepTab(QWidget):
         worst, (slowest, best) = places[:, 1].min(), places.max(axis=0)
         spare = max(best - worst, 0.05) * 0.12
         x, y = Axis(_TIME, (0, slowest * 1.08)), Axis(name, (worst - spare, best + spare))
-        self.plot.draw("Accuracy against time", *layers, x=x, y=y)
+        assert self._trial
+        since = "" if self._current else ". The main window has changed since."
+        self.plot.draw(f"Accuracy against time: {self._trial.title}{since}", *layers, x=x, y=y)
         shown = self._hovered or in_use
         self.about.setText(
             _describe(shown) if shown else "Click a point or a cell to use its settings."

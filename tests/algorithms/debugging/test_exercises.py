@@ -113,6 +113,11 @@ def test_every_exercise_has_cases_for_any_picture(name, shape):
             "dx, row 0, col 1: yours is 196, and ours -60",
             "8-bit",
         ),
+        ("gradients", "return dx, dy", "return dy, dx", "dx, row 0, col 1", "swapped"),
+        ("gradients", "arctan2(dy, dx)", "arctan2(dx, dy)", "orientation", "dy first"),
+        ("gradients", "% 360", "% 180", "orientation", "stop at 180"),
+        ("cell-histograms", "slot = int(", "slot = round(", "bin 1", "round to the nearest"),
+        ("cell-histograms", "] +=", "] =", "yours is 2, and ours 32", "+="),
         ("gradients", " % 360", "", "orientation", "−180"),
         ("cell-histograms", ">= 180", "> 180", "bin 0: yours is 0, and ours 32", "180° are lost"),
         ("cell-histograms", "180 / bins", "180 // bins", "bin 7", "rounded down"),
@@ -147,7 +152,7 @@ def test_planted_mistakes_are_caught_and_named(check, name, right, wrong, proble
 def test_code_that_gives_no_result_is_reported(check, body, problem):
     result = check("iou", f"def iou(a, b):\n    {body}\n", seconds=0.5 if "while" in body else 60)
     assert problem in result.first_failure.problem
-    assert len(result.printed) <= 4000
+    assert all(len(verdict.printed) <= 600 for verdict in result.verdicts)
 
 
 def test_an_endless_loop_can_be_cancelled(check):
@@ -163,7 +168,7 @@ def test_only_the_chosen_file_and_what_it_imports_are_run(check, tmp_path, monke
     (tmp_path / "algorithms.py").write_text(IOU)
     monkeypatch.chdir(tmp_path)
     result = check("iou", "from algorithms import iou\nprint('héllo')")
-    assert (result.first_failure, result.printed) == (None, "héllo\n")
+    assert (result.first_failure, result.verdicts[0].printed) == (None, "héllo\n")
 
 
 def test_a_starter_runs_and_is_never_overwritten(tmp_path):
@@ -172,3 +177,18 @@ def test_a_starter_runs_and_is_never_overwritten(tmp_path):
     assert "write your code" in check_code(exercise, file, data.camera()).first_failure.problem
     with pytest.raises(InputError, match="already exists"):
         write_starter(exercise, file)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_a_file_in_another_encoding_is_named(tmp_path, encoding):
+    (path := tmp_path / "mine.py").write_text(f"{IOU}\nunit = '°'", encoding)
+    problem = check_code(all_exercises()["iou"], path, data.camera()).first_failure.problem
+    assert "mine.py is not UTF-8 text" in problem
+
+
+def test_an_error_in_an_imported_file_is_placed_there(tmp_path):
+    (helper := tmp_path / "algorithms.py").write_text("\ndef iou(a, b):\n    return a.area")
+    (path := tmp_path / "mine.py").write_text("from algorithms import iou")
+    result = check_code(all_exercises()["iou"], path, data.camera())
+    assert result.first_failure.problem.startswith("algorithms.py, line 3: AttributeError")
+    assert result.imported == (helper,)

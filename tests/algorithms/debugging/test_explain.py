@@ -50,7 +50,8 @@ def test_the_losing_step_is_named_and_the_fix_works(faces, settings, step):
     assert answer.lost_at == step
     fixed = run.changed((fix := find_fix(run, FACE, answer)).changes)
     assert is_found(fixed, FACE)
-    assert fix.extra_detections == max(len(fixed["result"].shown) - len(run["result"].shown) - 1, 0)
+    gained = len(fixed["result"].shown) - len(run["result"].shown)
+    assert fix.extra_detections - fix.lost_detections == gained - 1
 
 
 def test_the_fix_is_the_smallest_change(faces, people):
@@ -133,3 +134,13 @@ def test_copied_settings_run_as_they_are(faces, capsys):
     )
     exec(as_python(run, path), scope := {})
     assert (scope["detections"].boxes == run["result"].detections.boxes).all()
+
+
+def test_a_fix_never_costs_the_faces_that_were_found(shared):
+    picture = read_picture(next((shared / "faces/mit_cmu/images").glob("puneet.*")))
+    run, box = Run(get_method("viola-jones"), {"picture": picture}), np.array([393, 118, 418, 143])
+    answer = explain(run, box)
+    fix = find_fix(run, box, answer)
+    after = run.changed(fix.changes if fix else {})
+    kept = [is_found(after, each) for each in run["result"].detections.boxes]
+    assert not answer.found and np.mean(kept) >= 0.75
