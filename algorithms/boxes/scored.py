@@ -78,7 +78,7 @@ def placement_report(source: str, noun: str, size: str, run: Run, box: Array) ->
     overlaps = iou(scored.boxes, box)
     best, count = int(overlaps.argmax()), int((overlaps >= FOUND_IOU).sum())
     reason = (
-        f"{count} of the {len(overlaps)} boxes land on it. The closest, from {noun} {best}, "
+        f"{count} of the {len(overlaps)} boxes land on it. The closest, from {noun} {best + 1}, "
         f"has an IoU of {overlaps[best]:.2f}."
     )
     larger: tuple[Settings, ...] = ()

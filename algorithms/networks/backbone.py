@@ -32,6 +32,7 @@ CHANNELS = {
 }
 # Blocks in each stage, and 3x3 convolutions in each block.
 _SHAPES = {"resnet18": ((2, 2, 2, 2), 2), "detr-resnet-50": ((3, 4, 6, 3), 1)}
+_USUAL_PIXELS = 600_000
 _opening = threading.Lock()
 
 
@@ -76,7 +77,12 @@ def run_backbone(backbone: str, pictures: Array, names: Sequence[str]) -> list[A
         session = _session(backbone, BACKBONES[backbone].path, frozenset(outputs))
     resume_clock()
     centred = (pictures.astype(np.float32) - MEAN_COLOUR) / COLOUR_SPREAD
-    return session.run([f"{name}.out" for name in outputs], {"pictures": centred})
+    import onnxruntime  # It is slow to import, and the session has done so by now.
+
+    options = onnxruntime.RunOptions()
+    if pictures[..., 0].size > _USUAL_PIXELS:  # Or its workspace would stay that large for good.
+        options.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+    return session.run([f"{name}.out" for name in outputs], {"pictures": centred}, options)
 
 
 def network_size(width: int, height: int, short_side: int) -> tuple[int, int]:

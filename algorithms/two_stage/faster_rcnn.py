@@ -5,6 +5,7 @@ from algorithms.boxes.steps import result_step
 from algorithms.pipeline import Method, Step
 from algorithms.pipeline.picture import INPUT_STEP
 from algorithms.two_stage import steps
+from algorithms.two_stage.exercises import EXERCISES
 from algorithms.two_stage.layouts import faster_layers, models_of
 
 METHOD = Method(
@@ -22,5 +23,6 @@ METHOD = Method(
         result_step("nms"),
     ),
     models=models_of("faster-rcnn", faster_layers),
+    exercises=EXERCISES,
     cutoff=steps.PROBABILITY_CUTOFF,
 )

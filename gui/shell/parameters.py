@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -21,7 +21,7 @@ from gui.shell.lesson import lesson_text
 from gui.shell.theme import theme
 from gui.shell.workspace import Workspace
 from gui.views.controls import slider
-from gui.views.layout import column, control, fill, label, row, scrolling
+from gui.views.layout import column, control, fill, label, row, scrolling, settle_layouts
 
 
 class ParameterRow(QWidget):
@@ -85,7 +85,10 @@ class ParameterRow(QWidget):
             return typed
         if isinstance(parameter, Choice):
             options = QComboBox()
+            options.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+            options.setMaximumWidth(theme.em(9))
             options.addItems(list(parameter.options))
+            options.view().setMinimumWidth(options.view().sizeHintForColumn(0) + 20)
             options.currentTextChanged.connect(self._change)
             return options
         tick = QCheckBox()
@@ -160,6 +163,14 @@ class ParameterPanel(QScrollArea):
         for step, group in self._groups.items():
             (group.expand if step in wanted else group.collapse)(animate=False)
         self.verticalScrollBar().setValue(0)
+        QTimer.singleShot(0, self, self._scroll_to_own)
+
+    def _scroll_to_own(self) -> None:
+        """The step's own parameters come into view, even below those of a related step."""
+        if group := self._groups.get(self.workspace.step):
+            settle_layouts()
+            below = group.geometry().bottom() - self.viewport().height()
+            self.verticalScrollBar().setValue(min(below, group.y()))
 
 
 def _release_height(group: QCollapsible, is_open: bool) -> None:

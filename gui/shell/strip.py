@@ -127,7 +127,7 @@ class Strip(QWidget):
         for index, (step, tile) in enumerate(self.tiles.items()):
             tile.setToolTip(texts[step].title)
             tile.clicked.connect(lambda _=False, step=step: self.workspace.go_to(step))
-            self._layout.insertWidget(index, tile, 1)
+            self._layout.insertWidget(index, tile, max(len(tile.text()), 6) + 2)  # Long names fit.
         self.setVisible(len(self.tiles) > 1)
         self.restyle()
 

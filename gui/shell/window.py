@@ -14,6 +14,7 @@ from algorithms.formats.video import VIDEO_SUFFIXES
 from algorithms.registry import METHODS
 from gui.shell.dialogs import confirm
 from gui.shell.files import Files
+from gui.shell.heap import trim_heap
 from gui.shell.lesson import lesson_names, lesson_text
 from gui.shell.lesson_view import LessonView, exercise_here
 from gui.shell.memory import Remembered
@@ -74,6 +75,8 @@ class Window(QMainWindow):
         workspace.status.connect(lambda text: self.statusBar().showMessage(text, 6000))
         workspace.picture_changed.connect(self._note_recent)
         workspace.run_changed.connect(lambda: None if workspace.live else self.message.hide())
+        trimming = workspace.workers.background()
+        workspace.method_changed.connect(lambda: trimming.submit(trim_heap, lambda _: None))
         workspace.step_changed.connect(self.strip.resume)
         self.view.settled.connect(self._describe_picture)
         self.why.wants_attention.connect(lambda: self.reveal(self.why))
@@ -231,9 +234,9 @@ class Window(QMainWindow):
         if "input" in run.keys and run.is_ready("input"):
             prepared, name = run["input"], self.workspace.picture.source.name
             title.insert(0, name)
-            text = "{}   {}×{}".format(name, *prepared.original_size)
+            text = "{}   {} × {}".format(name, *prepared.original_size)
             if prepared.size != prepared.original_size:
                 cause = "shrunk by max_side" if prepared.shrunk else "scaled"
-                text += ", {} to {}×{}".format(cause, *prepared.size)
+                text += ", {} to {} × {}".format(cause, *prepared.size)
         self.about_picture.setText(text)
         self.setWindowTitle(" – ".join(title))

@@ -42,6 +42,7 @@ class IndexSlider(QWidget):
         self.slider.setPageStep(1)
         self.slider.valueChanged.connect(choose)
         fill(self, row(label(name), (self.slider, 1), self._text))
+        self.setContentsMargins(7, 0, 7, 0)  # In line with the panels' text, and clear of the next.
 
     def present(self, index: int, count: int, text: str = "") -> None:
         with QSignalBlocker(self.slider):

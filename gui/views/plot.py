@@ -1,5 +1,6 @@
 """A panel with axes. pyqtgraph draws those; the marks are the same layers as on a canvas."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -57,13 +58,25 @@ class _Marks(pg.GraphicsObject):
         View.paint_all(painter, self.area.rect(), scale, offset, self.layers)
 
 
+class _Ticks(pg.AxisItem):
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        """Write them like all our other numbers."""
+        decimals = max(0, -math.floor(math.log10(spacing) + 1e-9))
+        return [number(value, decimals) for value in values]
+
+
 class Plot(Panel):
     def __init__(self) -> None:
-        chart = pg.PlotWidget(enableMenu=False, background=None)
+        chart = pg.PlotWidget(
+            enableMenu=False,
+            background=None,
+            axisItems={side: _Ticks(side) for side in ("left", "bottom")},
+        )
         super().__init__(chart, chart.viewport())
         chart.setStyleSheet("background: transparent")
         chart.hideButtons()
-        chart.getPlotItem().layout.setContentsMargins(1, 8, 8, 1)
+        chart.setMinimumSize(1, 1)  # In little room, the legend must not be what gives way.
+        chart.getPlotItem().layout.setContentsMargins(1, 8, 16, 1)
         chart.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         chart.setAcceptDrops(False)
         chart.setMouseEnabled(False, False)

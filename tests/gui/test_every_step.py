@@ -31,7 +31,7 @@ def visible_panels(app):
 
 def unreachable_controls(window):
     """Those without a name for screen readers, or out of the keyboard's reach."""
-    kinds = (QPushButton, QToolButton, QCheckBox, QComboBox, QSlider, QAbstractSpinBox)
+    kinds = (QPushButton, QToolButton, QCheckBox, QComboBox, QSlider, QAbstractSpinBox, Panel)
     controls = [each for kind in kinds for each in window.findChildren(kind) if each.isVisible()]
     return [
         each
@@ -71,6 +71,8 @@ def test_every_step_answers_the_mouse_and_plays_and_exports(app, request, tmp_pa
         assert app.view.error is None and app.formula, step
         assert all(panel.surface.height() > 40 for panel in visible_panels(app)), step
         assert not unreachable_controls(app.window), step
+        parameters = app.window.sidebar.parameters
+        assert parameters.widget().minimumSizeHint().width() <= parameters.width(), step
         for panel in visible_panels(app) if name != "overview" else ():
             size = np.array([panel.surface.width(), panel.surface.height()])
             first, second = (panel.to_own(QPointF(*rng.uniform(0.3, 0.7, 2) * size)) for _ in "ab")

@@ -16,27 +16,13 @@ from algorithms.formats.samples import SAMPLES
 from algorithms.pipeline import Choice, InputError, Real
 from gui.shell.lesson import lesson_names
 from gui.views.panel import Panel
-from tests.gui.driver import LEFT, NONE
+from tests.gui.driver import LEFT, NONE, Driver
 
 LONG = "DETSCOPE_SOAK" in os.environ
 ACTIONS = int(os.environ.get("DETSCOPE_SOAK", 250))
 LESSONS = lesson_names() if LONG else ["viola-jones", "hog", "dpm", "sift", "nms"]
-KEYS = [
-    getattr(Qt.Key, f"Key_{name}")
-    for name in [
-        "Left",
-        "Right",
-        "Up",
-        "Down",
-        "Home",
-        "End",
-        "Space",
-        "PageDown",
-        "PageUp",
-        "F8",
-        "F11",
-    ]
-]
+NAMES = ("Left", "Right", "Up", "Down", "Home", "End", "Space", "PageDown", "PageUp", "F8", "F11")
+KEYS = [getattr(Qt.Key, f"Key_{name}") for name in (*NAMES, "F10")]
 
 
 class Monkey:
@@ -64,6 +50,10 @@ class Monkey:
             self.file: 2,
             self.cancel: 3,
             self.theme: 0.2,
+            self.ask: 2,
+            self.undo: 2,
+            self.zoom: 2,
+            self.close_at_work: 0.3,
         }
         weights = np.array(list(actions.values()))
         list(actions)[self.rng.choice(len(actions), p=weights / weights.sum())]()
@@ -110,6 +100,23 @@ class Monkey:
     def cancel(self):
         self.app.type(Qt.Key.Key_Escape)
 
+    def ask(self):
+        corner = self.rng.uniform(0, 150, 2)
+        self.workspace.mark(np.r_[corner, corner + self.rng.uniform(1, 150, 2)], ask=True)
+
+    def undo(self):
+        self.pick((self.workspace.undo, self.workspace.redo))()
+
+    def zoom(self):
+        self.app.window.menus.actions[self.pick(("Zoom in", "Zoom out", "Fit"))].trigger()
+
+    def close_at_work(self):
+        """A second window starts on something slow, and is closed at once."""
+        other = Driver()
+        other.workspace.open(method=self.pick(LESSONS))
+        other.wait(lambda: other.workspace.ready).close()
+        self.app.window.activateWindow()
+
     def theme(self):
         self.app.window.set_dark(bool(self.rng.integers(2)))
 
@@ -143,7 +150,7 @@ def test_random_use_breaks_nothing(app, request, tmp_path, capfd):
         with capfd.disabled():
             print(f"\nLongest action: {longest:.2f} s of the interface thread. MB: {memory}")
         half = len(memory) // 2
-        assert np.median(memory[half:]) < 1.25 * max(memory[:half])
+        assert np.median(memory[-half // 2 :]) < 1.15 * np.median(memory[half // 2 : half])
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="starts the window off the screen")

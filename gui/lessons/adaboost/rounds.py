@@ -73,7 +73,7 @@ class BoostingPage(LabPage):
         sheet.formula = (
             f"{stump_rule(outcome)}, so its say is α = ½ ln((1 − ε) / ε) = "
             f"{tint(number(outcome.stump.say, 2), 'tint2')}<br>It gets the chosen sample "
-            f"{'wrong' if wrong[sample] else 'right'}: {tint(before, 'current')} × exp("
+            f"{'wrong' if wrong[sample] else 'right'}: {tint(before, 'current')} · exp("
             f"{tint(exponent, 'tint2')}"
             f") / {number(outcome.normaliser, 2)} = {tint(after, 'current')}"
         )

@@ -242,6 +242,6 @@ def _decision(result: Suppression, played: Round, row: int) -> str:
             else f"(1 − {overlap:.2f})"
         )
         weight = weight if before > 0 else f"(2 − {weight})"
-        text += f"; score {number(before, 2)} × {weight} = {tint(number(after, 2), 'tint3')}"
+        text += f"; score {number(before, 2)} · {weight} = {tint(number(after, 2), 'tint3')}"
         text += f" &lt; {result.floor:g}" if played.dropped[row] else ""
     return text

@@ -126,6 +126,6 @@ class PyramidPage(Page):
             f"scale = {factor:g}<sup>{np.log(rung.scale) / np.log(factor):.0f}</sup> = "
             f"{tint(f'{rung.scale:.2f}', 'tint1')} &emsp; {size} · "
             f"{tint(f'{rung.scale:.2f}', 'tint1')} = "
-            f"{tint(covers, 'current')} &emsp; {rung.grid[0]} across · {rung.grid[1]} down, "
+            f"{tint(covers, 'current')} &emsp; {rung.grid[0]} across × {rung.grid[1]} down, "
             f"{rung.stride} px apart = {tint(counts[level], 'current')} windows"
         )

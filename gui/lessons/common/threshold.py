@@ -57,7 +57,7 @@ class ThresholdPage(Page):
             self.picture,
             f"{plural(passed, self.noun)} passed{capped}",
             picture_of(run, 0.2),
-            Boxes(found.boxes, width=1, name="passed"),
+            Boxes(found.boxes, width=1, name="kept"),
             Boxes(near_miss or [], "rejected", name="best on the marked box" if near_miss else ""),
             Boxes(chosen.boxes, "current", labels=[number(score, 2) for score in chosen.scores]),
         )
@@ -87,8 +87,8 @@ class ThresholdPage(Page):
                 name=name,
             )
             for side, role, name in (
-                ((counts > 0) & (centres < threshold), "rejected", "dropped"),
-                ((counts > 0) & (centres > threshold), "kept", "passed"),
+                ((counts > 0) & (centres < threshold), "rejected", "rejected"),
+                ((counts > 0) & (centres > threshold), "kept", "kept"),
             )
         ]
         sheet.draw(

@@ -84,8 +84,8 @@ class PositionPage(Page):
         sheet.draw(self.waves, "Six of them, over all cells", *layers, extent=extent)
         y, x = angles(rows)[down], angles(cols)[across]
         sheet.formula = (
-            f"y = 2π × {down + 1} / {rows} = {tint(number(y, 2), 'tint1')}&emsp;"
-            f"x = 2π × {across + 1} / {cols} = {tint(number(x, 2), 'tint2')}<br>"
+            f"y = 2π · {down + 1} / {rows} = {tint(number(y, 2), 'tint1')}&emsp;"
+            f"x = 2π · {across + 1} / {cols} = {tint(number(x, 2), 'tint2')}<br>"
             f"each gives sin and cos of itself / 10,000<sup>2i / {PER_AXIS}</sup>, "
             f"for i from 0 to {PER_AXIS // 2 - 1}"
         )

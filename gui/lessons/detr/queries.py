@@ -89,7 +89,7 @@ class DecoderPage(QueryPage):
         boxes, said = predictions.layer_boxes[layer], verdict(predictions, query, layer)
         sheet.draw(
             self.picture,
-            f"Where query {query} looks, and its box",
+            f"Where query {query + 1} looks, and its box",
             picture_of(run),
             over_picture(run, run[self.step].cross_attention[layer, :, query].mean(axis=0), 0.65),
             Boxes(boxes[query], "current", labels=[said], width=3),
@@ -102,7 +102,7 @@ class DecoderPage(QueryPage):
         tiles = sheet.facts["tiles"] = grid.boxes
         small = np.tile(tiles[:, :2], 2) + boxes / (size * 2) * (grid.tile * 2)
         sees = predictions.probabilities[layer].max(axis=1) > predictions.no_object[layer]
-        sheet.timeline = Timeline(query, len(boxes), "query", rate=3, row=grid.columns, first=0)
+        sheet.timeline = Timeline(query, len(boxes), "query", rate=3, row=grid.columns)
         sheet.draw(
             self.queries,
             f"All {len(boxes)} queries, each with its box in the picture's frame",
@@ -114,7 +114,8 @@ class DecoderPage(QueryPage):
         )
         x, y, width, height = (number(each, 2) for each in predictions.shares[layer, query])
         sheet.formula = (
-            f"Query {query} says {tint(said, 'current')}, with its centre at ({x}, {y}) and a size "
+            f"Query {query + 1} says {tint(said, 'current')}, with its centre at ({x}, {y}) and a "
+            "size "
             f"of {width} × {height} of the picture&emsp;{tint(int(sees.sum()), 'kept')} of "
             f"{len(boxes)} see an object"
         )
@@ -160,7 +161,7 @@ class LayersPage(QueryPage):
         )
         sheet.draw(
             self.close_up,
-            f"Query {query}, layer by layer",
+            f"Query {query + 1}, layer by layer",
             picture_of(run, 0.3),
             Boxes(boxes[1:layer], "neutral", width=1, name="between"),
             Boxes(boxes[0], "tint2", name="layer 1"),
@@ -172,7 +173,7 @@ class LayersPage(QueryPage):
         layers = np.arange(1, LAYERS + 1)
         sheet.draw(
             self.curves,
-            "",
+            "How it settles",
             Rule(x=layer + 1),
             Curve(layers, settling, "tint2", name="IoU with its last box"),
             Curve(layers, sureness, "tint3", dashed=True, name=predictions.labels[final]),
@@ -181,7 +182,7 @@ class LayersPage(QueryPage):
             x=LAYER_AXIS,
         )
         sheet.formula = (
-            f"After layer {layer + 1}, query {query} has an IoU of "
+            f"After layer {layer + 1}, query {query + 1} has an IoU of "
             f"{tint(number(settling[layer], 2), 'tint2')} with its last box, and gives "
             + tint(f"{predictions.labels[final]} {number(sureness[layer], 2)}", "tint3")
         )
@@ -212,11 +213,11 @@ class NoObjectPage(QueryPage):
             self.picture,
             f"{len(order)} boxes, of which {len(found)} pass",
             picture_of(run, 0.3),
-            Boxes(predictions.boxes, "neutral", width=1, opacity=0.35, name="dropped"),
+            Boxes(predictions.boxes, "neutral", width=1, opacity=0.35, name="rejected"),
             Boxes(
                 predictions.boxes[query], "current", labels=[verdict(predictions, query)], width=5
             ),
-            detection_boxes(found, name="passed"),
+            detection_boxes(found, name="kept"),
         )
         best, nothing = predictions.scores.max(axis=1)[order], predictions.no_object[-1, order]
         places, passed = np.arange(1, len(order) + 1), best >= threshold
@@ -224,18 +225,18 @@ class NoObjectPage(QueryPage):
             self.bars,
             "Every query's probabilities. Drag the line",
             Bars(places, 1, base=1 - nothing, width=1, opacity=0.35, name="no object"),
-            Bars(places[passed], best[passed], "kept", width=1, name="best class: passed"),
-            Bars(places[~passed], best[~passed], "rejected", width=1, name="dropped"),
+            Bars(places[passed], best[passed], "kept", width=1, name="best class: kept"),
+            Bars(places[~passed], best[~passed], "rejected", width=1, name="rejected"),
             Points((rank + 1, best[rank]), size=10),
             Rule(y=threshold, label="threshold", width=2),
             x=Axis("queries, from the surest", (-1, len(order) + 1)),
             y=Axis("", (-0.02, 1.03)),
         )
         name = predictions.labels[predictions.scores[query].argmax()]
-        outcome = tint("kept", "kept") if passed[rank] else tint("dropped", "rejected")
+        outcome = tint("kept", "kept") if passed[rank] else tint("rejected", "rejected")
         sign = "≥" if passed[rank] else "&lt;"
         sheet.formula = (
-            f"Query {query}: no object {number(nothing[rank], 3)}, "
+            f"Query {query + 1}: no object {number(nothing[rank], 3)}, "
             f"{tint(f'{name} {number(best[rank], 3)}', 'current')} {sign} {threshold:g} → {outcome}"
         )
 

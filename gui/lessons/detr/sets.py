@@ -74,7 +74,9 @@ class MatchingPage(TargetsPage):
             marks[0],
             Boxes(given, name="matched query"),
             Boxes(pair[0], "truth", width=0, fill=0.2),
-            Boxes(pair[1], "current", labels=[f"{query}: {verdict(predictions, query)}"], width=3),
+            Boxes(
+                pair[1], "current", labels=[f"{query + 1}: {verdict(predictions, query)}"], width=3
+            ),
             Lines(centre_and_size(pair)[0].ravel()),
             *marks[1:],
         )
@@ -82,14 +84,14 @@ class MatchingPage(TargetsPage):
         sheet.draw(
             self.costs,
             f"This {name}'s cost with each of the {len(costs)} queries",
-            Bars(np.arange(len(costs)), costs, opacity=0.6),
-            Bars(query, costs[query], "current", width=1.4),
+            Bars(np.arange(len(costs)) + 1, costs, opacity=0.6),
+            Bars(query + 1, costs[query], "current", width=1.4),
             Rule(y=0, role="text", dashed=False, width=1),
         )
         weights = [f"{run.settings[f'{term}_weight']:g}" for term in ("l1", "class", "giou")]
         terms = (matching.distance, matching.probability, matching.overlap)
         l1, sure, giou = (
-            f"{weight} × {tint(number(term[own, query], 2), role)}"
+            f"{weight} · {tint(number(term[own, query], 2), role)}"
             for weight, term, role in zip(weights, terms, ("tint1", "tint2", "tint3"), strict=True)
         )
         matched = matching.query[own] == query
@@ -124,7 +126,7 @@ class MatchingPage(TargetsPage):
             self.table,
             "Objects against their closest queries: the cheapest set wins",
             HeatMap(matching.cost[objects][:, queries], palette="grey", decimals=1, name="cost"),
-            *(Label(x + 0.5, 0, str(each), anchor=(0.5, 1)) for x, each in enumerate(queries)),
+            *(Label(x + 0.5, 0, str(each + 1), anchor=(0.5, 1)) for x, each in enumerate(queries)),
             *(Label(0, y + 0.5, name, anchor=(1, 0.5)) for y, name in enumerate(names)),
             Boxes(matched, width=3, name="matched"),
             Boxes(cell(own, query), "current", width=3),
@@ -193,7 +195,7 @@ def _marks(run: Run, layer: int) -> list[Layer]:
     return [
         Boxes(
             predictions.layer_boxes[layer, own], role, width=2.5, name=name,
-            labels=[f"{q}: {verdict(predictions, q, layer)}" for q in np.flatnonzero(own).tolist()],
+            labels=[f"{q + 1}: {verdict(predictions, int(q), layer)}" for q in own.nonzero()[0]],
         )
         for own, role, name in groups
     ]  # fmt: skip

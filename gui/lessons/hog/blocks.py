@@ -96,7 +96,7 @@ class BlocksPage(Page):
             Boxes((0, index - 0.3, width, index + 1.3), "current"),
         )
         sheet.formula = (
-            f"{_formula(block, blocks)}<br>{cols} × {rows} blocks · {side * side} cells · "
+            f"{_formula(block, blocks)}<br>{cols} × {rows} blocks × {side * side} cells × "
             f"{recipe.cells.bins} bins = {tint(descriptor.size, 'current')} numbers"
         )
 
@@ -107,11 +107,7 @@ class BlocksPage(Page):
         if rule.norm == "L2-Hys":
             places = np.arange(block.before.size)
             capped = [Bars(places, block.normalised.ravel(), opacity=0.4, name="before the cap")]
-        cap = (
-            [Rule(y=rule.clip, role="text", label="cap, before the second division")]
-            if capped
-            else []
-        )
+        cap = [Rule(y=rule.clip, role="text", label="cap")] if capped else []
         top = (
             max(0.6, block.after.max() * 1.05, block.normalised.max() * 1.05)
             if rule.norm != "L1"
@@ -119,7 +115,7 @@ class BlocksPage(Page):
         )
         sheet.draw(
             self.after,
-            f"After {rule.norm}",
+            "After capping, and dividing again" if capped else f"After {rule.norm}",
             *capped,
             *_bars(block.after),
             *cap,

@@ -90,7 +90,7 @@ class AlignPage(BinsPage):
             extent=extent,
         )
         terms = " + ".join(
-            f"{share:.2f} × {tint(number(values[row, col], 1), 'tint2')}"
+            f"{share:.2f} · {tint(number(values[row, col], 1), 'tint2')}"
             for share, (row, col) in zip(sample.shares, sample.cells, strict=True)
         )
         mean = tint(number(aligned[down, across], 2), "tint3")

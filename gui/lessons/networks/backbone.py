@@ -37,7 +37,7 @@ class BackbonePage(Page):
         features: Features = run[self.step]
         cell = self.browser.compose(run.keys[self.step], features, selection, sheet)
         sheet.facts["order"] = cell.order
-        sheet.timeline = Timeline(cell.rank, len(cell.order), "map", rate=2)
+        sheet.timeline = Timeline(cell.rank, len(cell.order), "rank", rate=2)
         sheet.draw(self.picture, "What one cell can see", picture_of(run), *cell.marks())
         height, width = features.image.shape[:2]
         sheet.formula = (

@@ -6,6 +6,8 @@ from algorithms.evaluation.targets import Targets
 from gui.shell.page import Page, Selection
 from gui.views import Boxes, Drag, Layer, plural
 
+STAND_IN_CAPTION = "No true boxes, so its own stand in, and flatter it. Drag to draw one"
+
 
 class TargetsPage(Page):
     def draw_truth(self, drag: Drag) -> None:
@@ -27,5 +29,5 @@ def target_marks(targets: Targets, selection: Selection) -> list[Layer]:
 
 def target_caption(targets: Targets) -> str:
     if targets.stand_ins:
-        return "No true boxes, so its own detections stand in. Drag to draw one"
+        return STAND_IN_CAPTION
     return f"{plural(len(targets.boxes), 'true box')}. Drag to draw another"

@@ -72,7 +72,7 @@ class MatchingPage(TargetsPage):
             self.overlaps,
             "This object's best IoU on each map. Drag the line",
             Bars([*names], best, "current", width=0.6, labels=[number(each, 2) for each in best]),
-            Rule(y=float(run.settings["positive_iou"]), role="kept", label="positive", width=2),
+            Rule(y=float(run.settings["positive_iou"]), label="positive", width=2),
             x=Axis("", (-0.5, len(names) - 0.1), names),
             y=Axis("", (0, 1.1), {0: "0", 0.5: "0.5", 1: "1"}),
         )

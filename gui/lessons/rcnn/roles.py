@@ -13,6 +13,7 @@ from algorithms.two_stage.crop_scores import (
     SVM_NEGATIVE,
     TrainingRoles,
 )
+from gui.lessons.networks.targets import STAND_IN_CAPTION
 from gui.lessons.selective_search.following import ProposalPage
 from gui.lessons.selective_search.objects import Objects
 from gui.lessons.selective_search.ranking import faint
@@ -78,9 +79,7 @@ class RolesPage(Streaming, ProposalPage):
         ]
         sheet.draw(
             self.picture,
-            "Its own detections stand in for true boxes. Drag one"
-            if stand_ins
-            else "Every proposal, by its IoU with a true box",
+            STAND_IN_CAPTION if stand_ins else "Every proposal, by its IoU with a true box",
             picture_of(run, 0.3),
             *layers,
             Boxes(roles.objects, "truth", width=3, name="SVM positive"),

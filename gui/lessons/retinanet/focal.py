@@ -71,7 +71,7 @@ class FocalPage(TargetsPage):
         plain, turned_down = (float(loss_curve(np.array(right), each)) for each in (0, gamma))
         sheet.draw(
             self.curve,
-            "",
+            "The loss of one anchor",
             Curve(along, loss_curve(along, 0), "tint1", dashed=True, name="cross-entropy"),
             Curve(along, loss_curve(along, gamma), "current", width=3, name="focal loss"),
             Points((right, plain), "tint1"),
@@ -80,7 +80,7 @@ class FocalPage(TargetsPage):
             y=Axis("loss", (0, 4), whole=True),
         )
         sheet.formula = (
-            f"(1 − {number(right, 2)})<sup>{number(gamma, 1)}</sup> × −log {number(right, 2)} = "
+            f"(1 − {number(right, 2)})<sup>{number(gamma, 1)}</sup> · −log {number(right, 2)} = "
             f"{tint(turned_down, 'current')}, in place of {tint(plain, 'tint1')}<br>"
             f"The {focal.counts[0]:,} easy negatives take "
             f"{tint(f'{focal.shares[0]:.1%}', 'current')} of the loss, in place of "

@@ -105,7 +105,7 @@ class MergesPage(Page):
             y=Axis(range=(0, 1.3), ticks={0: "0", 1: "1"}),
         )
         products = " + ".join(
-            f"{weight:g} × {name} {tint(number(term, 2), 'tint1')}"
+            f"{weight:g} · {name} {tint(number(term, 2), 'tint1')}"
             for weight, name, term in zip(weights, SIMILARITIES, terms, strict=True)
         )
         total = tint(number(terms @ weights, 2), "current")

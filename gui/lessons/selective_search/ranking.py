@@ -88,10 +88,16 @@ class RankingPage(ProposalPage):
             (f"{ranking.regions:,} regions in {plural(trees, 'tree')}", ranking.regions, "neutral"),
             (f"{kept:,} without slivers and duplicates", kept, "kept"),
         ]
-        draw_named_bars(sheet, self.counts, "", bars, Axis(range=(0, ranking.regions), ticks={}))
+        draw_named_bars(
+            sheet,
+            self.counts,
+            "Most regions repeat a box",
+            bars,
+            Axis(range=(0, ranking.regions), ticks={}),
+        )
         depth, place = depth_of(tree, region), ranking.places[index]
         sheet.formula = (
-            f"place = depth in its tree {tint(depth, 'tint2')} × random number "
+            f"place = depth in its tree {tint(depth, 'tint2')} · random number "
             f"{number(place / depth)} = {number(place)} → rank {tint(index + 1, 'current')}"
         )
 

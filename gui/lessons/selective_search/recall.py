@@ -9,6 +9,7 @@ from algorithms.boxes import FOUND_IOU
 from algorithms.pipeline import Array, Run
 from algorithms.proposals.inspection import closest_boxes
 from algorithms.proposals.recall import Recall
+from gui.lessons.networks.targets import STAND_IN_CAPTION
 from gui.lessons.selective_search.objects import Objects
 from gui.lessons.selective_search.ranking import rank_axis
 from gui.shell.page import Page, Selection, Sheet, Timeline, picture_of
@@ -49,7 +50,7 @@ class RecallPage(Page):
         labels = np.array([f"no. {r + 1}: {o:.2f}" for r, o in zip(ranks, overlaps, strict=True)])
         sheet.draw(
             self.picture,
-            "Its own boxes stand in for objects, which flatters it. Drag a true one"
+            STAND_IN_CAPTION
             if stand_ins
             else f"The best of the first {count:,} on each object, and its IoU",
             picture_of(run, 0.2),

@@ -128,7 +128,7 @@ class RefinementPage(KeypointPage):
             picture_of(run, 0.4),
             Lines(thinned(moves), "kept", width=1),
             Points(thinned(centres[settled]), "kept", size=3, name="settled"),
-            Points(thinned(centres[~settled]), "rejected", size=5, shape="cross", name="dropped"),
+            Points(thinned(centres[~settled]), "rejected", size=5, shape="cross", name="rejected"),
             *([] if index is None else highlight(result.points, index)),
         )
         if index is None:

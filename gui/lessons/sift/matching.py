@@ -85,7 +85,8 @@ class NeighboursPage(KeypointPage):
             sheet.draw(self.patches[rank + 1], f"{name}: {distance:.3f}", *layers)
         dots = np.vstack([thinned(ours.points.centres), thinned(pair.place(theirs.points.xy))])
         sheet.draw(
-            self.pair, "", *pair.pictures(), Points(dots, "neutral", size=2.5),
+            self.pair, "One keypoint, and the two most like it",
+            *pair.pictures(), Points(dots, "neutral", size=2.5),
             *marks, *highlight(ours.points, index)[1:],
         )  # fmt: skip
         nearest, runner_up = (number(distance, 3) for distance in result.distances[index])
@@ -120,14 +121,19 @@ class MatchingPage(Page):
         known = result.right is not None
         good = np.ones(count, bool) if result.right is None else result.right
         names = ("right", "wrong") if known else ("matches", "")
-        sheet.draw(self.pair, "", *pair.pictures(), *_links(links, good, *names))
+        sheet.draw(
+            self.pair,
+            "The matches that clearly win",
+            *pair.pictures(),
+            *_links(links, good, *names),
+        )
 
         better = result.passed if neighbours.right is None else neighbours.right
         lower, upper = (
             np.histogram(neighbours.ratios[b], _RATIO_BINS)[0] for b in (better, ~better)
         )
         centres, width = (_RATIO_BINS[1:] + _RATIO_BINS[:-1]) / 2, 0.02
-        names = ("right", "wrong") if known else ("kept", "dropped")
+        names = ("right", "wrong") if known else ("kept", "rejected")
         sheet.draw(
             self.plot,
             "Every keypoint's ratio",
@@ -188,7 +194,11 @@ class RansacPage(Page):
             marks.append(Points(links[draw.sample], "current"))
             sheet.formula = _verdict(result, frame)
         sheet.draw(
-            self.pair, "", *pair.pictures(), *_links(links, agree, "agree", "do not"), *marks
+            self.pair,
+            "The matches that agree on one view",
+            *pair.pictures(),
+            *_links(links, agree, "agree", "do not"),
+            *marks,
         )
 
         numbers, upto = np.arange(1, draws + 1), slice(frame + 1)

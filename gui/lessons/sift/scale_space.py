@@ -80,7 +80,7 @@ class _LayersPage(Page):
             made = self._made["large"] = name, stack[layer, ::every, ::every].copy()
         box = 0.5 + (np.array([0, 0, *made[1].shape[::-1]]) - 0.5) * spacing * every
         marks = self.explain(run, octave, layer, chosen_spot(run, selection), sheet)
-        caption = f"Octave {octave}, layer {layer}: {stack.shape[2]}×{stack.shape[1]} samples"
+        caption = f"Octave {octave}, layer {layer}: {stack.shape[2]} × {stack.shape[1]} samples"
         extent = (0, 0, *run["input"].size)
         sheet.draw(self.large, caption, self.raster(made[1], box), *marks, extent=extent)
 

@@ -106,7 +106,13 @@ class HeatMapPage(Streaming):
             )
             for each, chance in zip(classes, best, strict=True)
         ]
-        draw_named_bars(sheet, self.leaders, "", bars, Axis(range=(0, 1), ticks={}))
+        draw_named_bars(
+            sheet,
+            self.leaders,
+            "The warmest classes. Click one",
+            bars,
+            Axis(range=(0, 1), ticks={}),
+        )
         order = np.argsort(-chances, kind="stable")
         order = order[np.linspace(0, len(order) - 1, min(_CROPS, len(order))).round().astype(int)]
         crops = _crops(run, around[order], [f"{chance:.2f}" for chance in chances[order]])

@@ -142,7 +142,7 @@ class MiningPage(TargetsPage):
             "Every negative's loss, hardest first. Drag the line",
             Curve(np.log10(left), ranked[left - 1], "neutral", name="left out"),
             Curve(np.log10(used), ranked[used - 1], "rejected", width=3, name="learnt from"),
-            Rule(x=float(np.log10(max(count, 1))), role="text", label=f"{count:,}", width=2),
+            Rule(x=float(np.log10(max(count, 1))), label=f"{count:,}", width=2),
             Points((np.log10(rank + 1), ranked[rank]), size=10),
             x=Axis("rank", (-0.1, float(np.log10(len(ranked))) + 0.3), ticks),
             y=Axis("loss", (0, 1.15 * max(float(ranked[0]), 0.01))),

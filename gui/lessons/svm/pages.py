@@ -180,7 +180,7 @@ class SmoPage(LabPage):
         limit = Rule(x=room, role="rejected", label="room")
         sheet.draw(
             self.parabola,
-            "What moving this pair gains. Room ends at α = 0 or C",
+            "The gain of moving, until an α is 0 or C",
             Curve(moves, gain(slope, curvature, moves), "neutral", dashed=True),
             Curve(allowed, gain(slope, curvature, allowed), "tint2", width=3),
             *[limit] * bool(room <= moves[-1]),

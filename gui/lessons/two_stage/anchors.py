@@ -123,7 +123,7 @@ class AnchorsPage(_AnchorPage):
         sheet.formula = (
             f"{tint(f'{cols} × {rows} cells', 'tint2')} × {len(SIZES)} sizes × {len(RATIOS)} "
             f"ratios = {rows * cols * shapes:,} anchors<br>this one: {size} / √{ratio:g} by "
-            f"{size} × √{ratio:g} = {tint('{:.0f} × {:.0f}'.format(*SHAPES[shape]), 'current')} px "
+            f"{size} · √{ratio:g} = {tint('{:.0f} × {:.0f}'.format(*SHAPES[shape]), 'current')} px "
             "of the picture as the network sees it"
         )
 

@@ -50,8 +50,8 @@ def draw_offsets(sheet: Sheet, plot: Plot, before: Array, offsets: Array) -> Non
         for box, role in ((before, "current"), (decode_offsets(before, offsets), "kept"))
     )
     sheet.formula = (
-        f"centre x = {x} + {w} × ({dx}) = {new_x} &emsp; width = {w} × exp({dw}) = {new_w}<br>"
-        f"centre y = {y} + {h} × ({dy}) = {new_y} &emsp; height = {h} × exp({dh}) = {new_h}"
+        f"centre x = {x} + {w} · ({dx}) = {new_x} &emsp; width = {w} · exp({dw}) = {new_w}<br>"
+        f"centre y = {y} + {h} · ({dy}) = {new_y} &emsp; height = {h} · exp({dh}) = {new_h}"
     )
 
 

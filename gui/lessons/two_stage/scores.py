@@ -77,7 +77,7 @@ class ScoresPage(ScoredProposalPage):
             self.picture,
             f"Proposal {index + 1:,}, and all that pass as {label}",
             picture_of(run, 0.1),
-            Boxes(scores.boxes[passed], width=1, opacity=0.7, name=f"{passed.sum():,} pass"),
+            Boxes(scores.boxes[passed], width=1, opacity=0.7, name=f"{passed.sum():,} kept"),
             Boxes(scores.boxes[index], "current", width=3, labels=[text]),
             self.dragged(selection),
         )

@@ -55,7 +55,7 @@ def stage_formula(trace: WindowTrace, stage: int) -> str:
         f"stage {stage + 1}: its {trace.cascade.stage_sizes[stage]} votes add up to "
         f"{tint(number(trace.stage_sums[stage], decimals), role)} {sign} "
         f"{number(trace.stage_thresholds[stage], decimals)}"
-        f" → {tint('pass' if trace.passed[stage] else 'reject', role)}"
+        f" → {tint('passed' if trace.passed[stage] else 'failed', role)}"
     )
 
 

@@ -60,7 +60,7 @@ class GroupingPage(Page):
                 result.boxes[kept], labels=votes[kept][:60].tolist(), name="kept, with its votes"
             ),
             Boxes(
-                result.boxes[~kept], "rejected", labels=votes[~kept][:60].tolist(), name="dropped"
+                result.boxes[~kept], "rejected", labels=votes[~kept][:60].tolist(), name="rejected"
             ),
             Boxes(mean + np.array([-3, -3, 3, 3]), "current"),
         )
@@ -99,7 +99,7 @@ class GroupingPage(Page):
             ),
             Rule(
                 y=float(log_height(result.min_neighbors + 0.5)),
-                role="text",
+                width=2,
                 label=f"more than {result.min_neighbors}",
             ),
             x=Axis(range=(-0.6, max(len(shown), 6)), ticks={}),
@@ -129,4 +129,4 @@ def _formula(result: Grouping, cluster: int) -> str:
     )
     if fate == NESTED:
         text += f", but it lies inside a cluster with {result.votes[result.nested_in[cluster]]}"
-    return f"{text} → " + (tint("kept", "kept") if fate == KEPT else tint("dropped", "rejected"))
+    return f"{text} → " + (tint("kept", "kept") if fate == KEPT else tint("rejected", "rejected"))

@@ -54,10 +54,10 @@ class ScanPage(WindowPage):
         width = run["input"].size[0]
         sheet.draw(
             self.picture,
-            f"Level {level + 1}. Accepted so far: {so_far.sum():,}",
+            f"Level {level + 1}. Kept so far: {so_far.sum():,}",
             Picture(run["pyramid"].grey),
             Boxes((0, trace.box[1], width, trace.box[3]), "current", width=0, fill=0.12),
-            Boxes(scan.detections.boxes[so_far], width=1, opacity=0.7, name="accepted"),
+            Boxes(scan.detections.boxes[so_far], width=1, opacity=0.7, name="kept"),
             Boxes(trace.box, "current", width=3, name="the window"),
         )
         sheet.draw(

@@ -14,7 +14,7 @@ from gui.shell.page import Selection, Sheet, Timeline, picture_of
 from gui.views import Axis, Boxes, HeatMap, Layer, Plot, column, number, row, tint
 
 _WIDTHS = 12  # Confidences are drawn in this many widths of line.
-_WIDEST = 5
+_WIDEST = 3
 _CLASS_ROLES = ("tint1", "tint2", "tint3", "tint4")
 _SHADES = 6
 _CLASSES_LISTED = 5
@@ -134,8 +134,8 @@ class ClassesPage(YoloPage):
         draw_named_bars(sheet, self.classes, caption, bars, Axis("probability", (0, 1.03)))
         how = "softmax" if run["grid"].scales[chosen.place.level].softmax else "σ"
         sheet.formula = (
-            f"score = confidence × {how} of the class = "
-            f"{tint(number(run['confidence'].objectness[chosen.index], 2), 'kept')} × "
+            f"score = confidence · {how} of the class = "
+            f"{tint(number(run['confidence'].objectness[chosen.index], 2), 'kept')} · "
             f"{tint(bars[0][0], bars[0][2])} = "
             + tint(number(classified.scores[chosen.index].max(), 2), "current")
         )
