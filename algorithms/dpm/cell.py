@@ -18,8 +18,22 @@ KEPT_COMPONENTS = 11  # The paper's finding.
 class Normalised:
     """A level's cells before their sums are taken. Cell (1, 1) comes first, as the rim has none."""
 
-    signed: Array  # (rows, cols, 4 blocks, 18)
-    unsigned: Array  # (rows, cols, 4 blocks, 9): the 36 values of Dalal and Triggs
+    votes: Array  # (rows, cols, 1, 18) the histograms
+    gains: Array  # (rows, cols, 4 blocks, 1)
+
+    @property
+    def signed(self) -> Array:
+        """(rows, cols, 4 blocks, 18)"""
+        return np.minimum(self.votes * self.gains, CAP)
+
+    @property
+    def unsigned(self) -> Array:
+        """(rows, cols, 4 blocks, 9): the 36 values of Dalal and Triggs."""
+        merged = self.votes[..., :UNSIGNED] + self.votes[..., UNSIGNED:]
+        return np.minimum(merged * self.gains, CAP)
+
+    def cell(self, row: int, col: int) -> "Normalised":
+        return Normalised(self.votes[row, col], self.gains[row, col])
 
     def values(self) -> Array:
         """Give (rows, cols, 31): column sums of both tables, and row sums of the signed one."""
@@ -41,11 +55,9 @@ def normalised_cells(image: Array, pyramid: Pyramid, index: int) -> Normalised:
     histograms = cell_histograms(*field, level)
     gains = block_gains(histograms)
     if min(gains.shape) < 2:
-        return Normalised(np.zeros((0, 0, 4, 2 * UNSIGNED)), np.zeros((0, 0, 4, UNSIGNED)))
+        return Normalised(np.zeros((0, 0, 1, 2 * UNSIGNED)), np.zeros((0, 0, 4, 1)))
     around = sliding_window_view(gains, (2, 2))[:, :, [1, 0, 1, 0], [1, 1, 0, 0], None]
-    signed = np.moveaxis(histograms[2:-2, :, 2:-2], 1, -1)[:, :, None]
-    unsigned = signed[..., :UNSIGNED] + signed[..., UNSIGNED:]
-    return Normalised(np.minimum(signed * around, CAP), np.minimum(unsigned * around, CAP))
+    return Normalised(np.moveaxis(histograms[2:-2, :, 2:-2], 1, -1)[:, :, None], around)
 
 
 def principal_components(cells: Normalised) -> Principal | None:
@@ -54,16 +66,13 @@ def principal_components(cells: Normalised) -> Principal | None:
     The leading vectors come out nearly constant along rows or along columns of the 4x9 table.
     So row and column sums keep almost all that PCA would, with no projection to compute.
     """
-    tables = cells.unsigned.reshape(-1, len(BLOCKS), UNSIGNED).astype(np.float64)
-    if len(tables) < 2 or not np.ptp(tables, axis=0).any():
+    tables = cells.unsigned.reshape(-1, len(BLOCKS) * UNSIGNED).astype(np.float64)
+    if len(tables) < 2 or (tables == tables[0]).all():
         return None
     tables -= tables.mean(axis=0)
-    flat = tables.reshape(len(tables), -1)
-    variances, vectors = np.linalg.eigh(flat.T @ flat)
-    row_means, column_means = tables.mean(axis=2, keepdims=True), tables.mean(axis=1, keepdims=True)
-    from_sums = row_means + column_means - tables.mean(axis=(1, 2), keepdims=True)
-    return Principal(
-        vectors.T[::-1].reshape(-1, len(BLOCKS), UNSIGNED),
-        np.cumsum(variances[::-1]) / variances.sum(),
-        float((from_sums**2).sum() / variances.sum()),
-    )
+    variances, vectors = np.linalg.eigh(tables.T @ tables)
+    variances, vectors = variances[::-1], vectors.T[::-1].reshape(-1, len(BLOCKS), UNSIGNED)
+    row_means, column_means = (vectors.mean(axis=axis, keepdims=True) for axis in (2, 1))
+    from_sums = row_means + column_means - vectors.mean(axis=(1, 2), keepdims=True)
+    in_sums = variances @ (from_sums**2).sum(axis=(1, 2)) / variances.sum()
+    return Principal(vectors, np.cumsum(variances) / variances.sum(), float(in_sums))

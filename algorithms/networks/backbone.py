@@ -18,6 +18,7 @@ from algorithms.networks.weights import BACKBONES, read_tensors
 from algorithms.pipeline import Array
 from algorithms.pipeline.clock import pause_clock, resume_clock
 from algorithms.pipeline.parameters import unknown
+from algorithms.pipeline.picture import as_rgb
 from algorithms.pipeline.progress import THREADS
 
 # ImageNet's mean colour and its spread, in grey levels. Both networks expect them taken out.
@@ -97,10 +98,6 @@ def resize_for_network(image: Array, short_side: int) -> Array:
     shrinking = size[0] < image.shape[1] and size[1] < image.shape[0]
     how = cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR
     return cv2.resize(as_rgb(image), size, interpolation=how)
-
-
-def as_rgb(image: Array) -> Array:
-    return image if image.ndim == 3 else cv2.cvtColor(image, cv2.COLOR_GRAY2RGB)
 
 
 @lru_cache(maxsize=3)

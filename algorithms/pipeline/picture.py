@@ -72,6 +72,10 @@ def map_boxes(boxes: Array, transform: Array) -> Array:
     return np.concatenate([centre - half, centre + half], axis=-1)
 
 
+def as_rgb(image: Array) -> Array:
+    return image if image.ndim == 3 else cv2.cvtColor(image, cv2.COLOR_GRAY2RGB)
+
+
 def to_grey(image: Array) -> Array:
     return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from algorithms.boxes import Candidates, clip
 from algorithms.boxes.decoding import centre_and_size
-from algorithms.networks.backbone import MEAN_COLOUR, as_rgb
+from algorithms.networks.backbone import MEAN_COLOUR
 from algorithms.pipeline import Array
-from algorithms.pipeline.picture import Input
+from algorithms.pipeline.picture import Input, as_rgb
 
 WARP_SIDE = 128
 CONTEXT = 16  # pixels of the crop

@@ -5,8 +5,8 @@ from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPolygonF
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QBrush, QPainter, QPolygonF
 
 from algorithms.pipeline import Array
 from gui.views.formula import number
@@ -43,14 +43,13 @@ class Bars(Layer):
         boxes, painter = self._boxes(), view.painter
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setPen(Qt.PenStyle.NoPen)
-        for x0, y0, x1, y1 in view.boxes(boxes).tolist():
-            bar = QRectF(x0, y0, max(x1 - x0, 1), max(y1 - y0, 1))
-            painter.fillRect(bar, view.colour(self.role, self.opacity))
-            if self.role == "rejected" and bar.width() > 5:
-                painter.setBrush(view.colour("panel", 0.6))
-                hatch = painter.brush()
-                hatch.setStyle(Qt.BrushStyle.BDiagPattern)
-                painter.fillRect(bar, hatch)
+        bars = view.boxes(boxes)
+        bars[:, 2:] = np.maximum(bars[:, 2:], bars[:, :2] + 1)
+        painter.setBrush(view.colour(self.role, self.opacity))
+        view.rectangles(bars)
+        if self.role == "rejected":
+            painter.setBrush(QBrush(view.colour("panel", 0.6), Qt.BrushStyle.BDiagPattern))
+            view.rectangles(bars[bars[:, 2] - bars[:, 0] > 5])
         for (x0, base, x1, top), label in zip(boxes.tolist(), self.labels, strict=False):
             at = QPointF(*view.points(((x0 + x1) / 2, top)))
             view.text(

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -21,7 +22,7 @@ class ContactSheet:
     def pitch(self) -> Array:
         return np.multiply(self.tile, np.add(self.gap, 1))
 
-    @property
+    @cached_property
     def columns(self) -> int:
         count, (width, height) = max(self.count, 1), self.pitch
         return min(

@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from collections import OrderedDict
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 
@@ -17,9 +18,31 @@ from gui.views.formula import number
 from gui.views.layer import HALO, Box, Key, Layer, View, as_image
 from gui.views.palettes import legend_colours, palette
 
-# Playback builds new layers over the same arrays, so finished images are kept by the array's id.
-_images: OrderedDict[object, tuple[Array, QImage]] = OrderedDict()
 _IMAGE_BUDGET = 32 << 20  # bytes
+_LEAST_COST = 100_000  # A small array may keep a larger one alive.
+
+
+class _Images:
+    """Playback builds new layers over the same pixels, so finished images are kept by address."""
+
+    def __init__(self) -> None:
+        self._kept: OrderedDict[object, tuple[Array, QImage, int]] = OrderedDict()
+        self._used = 0
+
+    def get(self, values: Array, look: object, render: Callable[[], QImage]) -> QImage:
+        key = values.ctypes.data, values.shape, values.strides, values.dtype, look
+        if key not in self._kept:
+            image = render()
+            cost = values.nbytes + image.sizeInBytes() + _LEAST_COST
+            self._kept[key] = values, image, cost  # No other array can get that address meanwhile.
+            self._used += cost
+            while len(self._kept) > 1 and self._used > _IMAGE_BUDGET:
+                self._used -= self._kept.popitem(last=False)[1][2]
+        self._kept.move_to_end(key)
+        return self._kept[key][1]
+
+
+_images = _Images()
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,20 +103,8 @@ class Raster(Layer):
         return 2 ** max(0, math.floor(math.log2(1.3 / density)))
 
     def _image(self, shrink: int) -> QImage:
-        key = (id(self.values), type(self), shrink, self._look())
-        if key not in _images:
-            _images[key] = self.values, self._render(shrink)
-            while (
-                len(_images) > 1
-                and sum(
-                    values.nbytes + image.sizeInBytes() + 200_000
-                    for values, image in _images.values()
-                )
-                > _IMAGE_BUDGET
-            ):
-                _images.popitem(last=False)
-        _images.move_to_end(key)
-        return _images[key][1]
+        look = type(self), shrink, self._look()
+        return _images.get(self.values, look, lambda: self._render(shrink))
 
     def _write_values(self, view: View, target: QRectF, image: QImage) -> None:
         rows, cols = self.values.shape
@@ -143,6 +154,19 @@ class Picture(Raster):
         return as_image(
             pixels, QImage.Format.Format_Grayscale8 if grey else QImage.Format.Format_RGB888
         )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Tiles(Picture):
+    """One small picture in many places."""
+
+    places: Array  # (n, 4)
+
+    def paint(self, view: View) -> None:
+        image = self._image(1)
+        view.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        for x0, y0, x1, y1 in view.boxes(self.places).tolist():
+            view.painter.drawImage(QRectF(x0, y0, x1 - x0, y1 - y0), image)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -7,6 +7,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPaintEngine, QPainter, QPen
 
@@ -77,7 +78,8 @@ class View:
 
     def boxes(self, boxes: ArrayLike) -> Array:
         corners = self.points(np.reshape(boxes, (-1, 2, 2)))
-        return np.hstack([corners.min(axis=1), corners.max(axis=1)])
+        first, second = corners[:, 0], corners[:, 1]
+        return np.concatenate([np.minimum(first, second), np.maximum(first, second)], axis=1)
 
     def rect_of(self, box: Box) -> QRectF:
         x0, y0, x1, y1 = self.boxes(box)[0]
@@ -99,10 +101,17 @@ class View:
 
     def lines(self, segments: Array, pens: Iterable[QPen]) -> None:
         """Draw (n, 4) segments that are already in screen coordinates."""
-        lines = [QLineF(*segment) for segment in segments.tolist()]
-        for pen in pens if lines else ():
+        lines = _batch(QLineF, segments)
+        for pen in pens if len(lines) else ():
             self.painter.setPen(pen)
-            self.painter.drawLines(lines)
+            self.painter.drawLines(*lines.drawargs())
+
+    def rectangles(self, boxes: Array) -> None:
+        """Draw (n, 4) boxes that are already in screen coordinates, with the pen and brush."""
+        if len(boxes):
+            batch = _batch(QRectF, boxes)
+            batch.ndarray()[:, 2:] -= boxes[:, :2]
+            self.painter.drawRects(*batch.drawargs())
 
     def stencil(self, alpha: Array, role: str, target: QRectF) -> None:
         """Paint a role's colour through a mask of opacities from 0 to 1."""
@@ -147,6 +156,14 @@ class Layer(ABC):
 
     def value_at(self, x: float, y: float) -> str:
         return ""
+
+
+def _batch(kind: type, rows: Array) -> PrimitiveArray:
+    """Hand Qt many shapes at once, without a Python object for each."""
+    batch = PrimitiveArray(kind, 4)
+    batch.resize(len(rows))
+    batch.ndarray()[:] = np.reshape(rows, (-1, 4))
+    return batch
 
 
 def extent_of(layers: Iterable[Layer]) -> Array | None:

@@ -36,24 +36,25 @@ class Boxes(Layer):
         boxes = view.boxes(self.boxes)
         if len(boxes) > _VECTOR_LIMIT and view.is_raster:
             return self._paint_as_image(view, boxes)
-        margin = view.rect.adjusted(-9, -9, 9, 9)  # Dashing a huge box would take seconds.
-        rects = [QRectF(x0, y0, x1 - x0, y1 - y0) & margin for x0, y0, x1, y1 in boxes.tolist()]
-        fancy, painter = len(rects) <= _FANCY_LIMIT, view.painter
+        near = view.rect.adjusted(-9, -9, 9, 9)  # Dashing a huge box would take seconds.
+        low, high = np.array([[near.left(), near.top()] * 2, [near.right(), near.bottom()] * 2])
+        boxes = np.minimum(np.maximum(boxes, low), high)
+        seen = ((boxes[:, :2] < high[:2]) & (boxes[:, 2:] > low[:2])).all(axis=1)
+        fancy, painter = len(boxes) <= _FANCY_LIMIT, view.painter
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        for rect in rects if self.fill else ():
-            painter.fillRect(rect, view.colour(self.role, self.fill))
-        if self.width and rects:
+        if self.fill:
+            _fill(view, boxes[seen], view.colour(self.role, self.fill))
+        if self.width:
             style = DASHES.get(self.role) if fancy and not self.solid else None
             for pen in view.pens(self.role, self.width if fancy else 1, style, self.opacity):
                 painter.setPen(pen)
-                painter.drawRects(rects)
+                view.rectangles(boxes[seen])
         if self.handles:
             corners = np.reshape(self.boxes, (-1, 4))[:, [0, 1, 2, 1, 0, 3, 2, 3]]
             Points(corners, self.role, size=8, shape="square").paint(view)
-        for rect, label in zip(rects[:_FANCY_LIMIT], self.labels, strict=False):
-            if not rect.isNull():
-                at = rect.topLeft() - QPointF(1, 1)
-                view.text(label, at, self.role, (0, 1), optional=True)
+        for (x, y), shown, label in zip(boxes[:_FANCY_LIMIT, :2], seen, self.labels, strict=False):
+            if shown:
+                view.text(label, QPointF(x - 1, y - 1), self.role, (0, 1), optional=True)
         return None
 
     def _paint_as_image(self, view: View, boxes: Array) -> None:
@@ -74,6 +75,19 @@ class Boxes(Layer):
         view.stencil(np.minimum(alpha, 1), self.role, target)
 
 
+def _fill(view: View, boxes: Array, colour: QColor) -> None:
+    view.painter.setPen(Qt.PenStyle.NoPen)
+    view.painter.setBrush(colour)
+    view.rectangles(boxes)
+    view.painter.setBrush(Qt.BrushStyle.NoBrush)
+
+
+def _are_upright_boxes(corners: Sequence[ArrayLike] | Array) -> bool:
+    if not isinstance(corners, np.ndarray) or corners.shape[1:] != (4, 2):
+        return False
+    return bool((corners == np.roll(corners, 1, axis=1)).any(axis=2).all())
+
+
 @dataclass(frozen=True, eq=False)
 class Polygons(Layer):
     corners: Sequence[ArrayLike] | Array  # each (k, 2)
@@ -91,6 +105,10 @@ class Polygons(Layer):
         fill = QColor(self.paint_with) if self.paint_with else view.colour(self.role)
         fill.setAlphaF(self.fill)
         pens = view.pens(self.role, self.width, DASHES.get(self.role)) if self.width else []
+        if not pens and _are_upright_boxes(self.corners):  # Those fill several times as fast.
+            view.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            _fill(view, view.boxes(np.asarray(self.corners)[:, ::2]), fill)
+            return
         for corners in self.corners:
             polygon = QPolygonF([QPointF(*point) for point in view.points(corners).tolist()])
             view.painter.setBrush(fill)

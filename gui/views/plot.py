@@ -85,6 +85,7 @@ class Plot(Panel):
         self._area.disableAutoRange()
         self._marks = _Marks(self._area)
         self._styles: dict[str, object] = {}
+        self._ticks: dict[str, object] = {}
 
     def draw(
         self, caption: str, *layers: Layer, x: Axis | None = None, y: Axis | None = None
@@ -120,11 +121,15 @@ class Plot(Panel):
             ticks = {
                 t: number(t) for t in np.arange(np.ceil(span[0] / gap) * gap, span[1] + 1e-9, gap)
             }
-        style = (axis.label, ticks, theme.dark, theme.font_size)
+        item = self._chart.getAxis(side)
+        if ticks != self._ticks.get(side):
+            self._ticks[side] = ticks
+            item.setTicks(None if ticks is None else [list(ticks.items())])
+        widest = max(map(len, ticks.values()), default=0) if ticks is not None else 5
+        style = (axis.label, widest, theme.dark, theme.font_size)
         if style == self._styles.get(side):
             return
         self._styles[side] = style
-        item = self._chart.getAxis(side)
         item.enableAutoSIPrefix(False)
         item.setPen(theme.ink("border"))
         item.setTextPen(theme.ink("muted"))
@@ -133,9 +138,7 @@ class Plot(Panel):
         )
         item.setLabel(axis.label, color=theme.ink("muted"), **{"font-size": f"{theme.em(0.88)}px"})
         if side == "left":  # pyqtgraph leaves out a label that is wider than those before it.
-            widest = max(map(len, ticks.values()), default=0) if ticks is not None else 5
             item.setWidth(theme.em(0.55 * widest + 0.7 + 1.5 * bool(axis.label)))
-        item.setTicks(None if ticks is None else [list(ticks.items())])
 
 
 def _padded(low: float, high: float, below: float, above: float) -> tuple[float, float]:

@@ -21,7 +21,10 @@ def playback(app):
     transport = app.view.transport
     if not transport.timeline or transport.timeline.count < 2:
         return None
-    count = transport.timeline.count
+    count, run = transport.timeline.count, app.run
+    transport.seek((transport.index + 1) % count)
+    if app.settle().run is not run:  # A frame here reruns the detector, which is not a repaint.
+        return lambda: app.view.refresh(force=True)
     return lambda: transport.seek((transport.index + max(count // (TURNS + 2), 1)) % count)
 
 
@@ -51,6 +54,7 @@ def measure():
     app, opencv, rows = hidden_window(), cascade_call(), []
     for name in CHOSEN.split(",") if CHOSEN else filter(is_fetched, lesson_names()):
         app.open(name).window.strip.stop()
+        settings = app.run.settings
         for step in app.run.method.step_names:
             for kind in (playback, zoom):
                 app.workspace.go_to(step)
@@ -60,6 +64,7 @@ def measure():
                     yardstick = side_by_side(opencv, lambda: None, repeats=1)[0]
                     work = f"Repaint in {kind.__name__}, {name}'s {step} step"
                     rows.append(Ratio(work, "One cascade call", taken, yardstick, 0.25))
+                app.workspace.set_parameters(settings)
                 for canvas in app.page.findChildren(Canvas):
                     canvas.reset_zoom()
     app.close()

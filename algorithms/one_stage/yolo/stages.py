@@ -8,7 +8,6 @@ import numpy as np
 from algorithms.boxes import clip
 from algorithms.boxes.decoding import MAX_GROWTH
 from algorithms.boxes.scored import ScoredBoxes, too_small
-from algorithms.networks.backbone import as_rgb
 from algorithms.networks.heads import Head
 from algorithms.networks.layers import sigmoid, softmax
 from algorithms.one_stage.anchors import Anchors, lay_anchors
@@ -24,7 +23,7 @@ from algorithms.one_stage.yolo.model import (
     run_network,
 )
 from algorithms.pipeline import Array
-from algorithms.pipeline.picture import Input
+from algorithms.pipeline.picture import Input, as_rgb
 
 
 @dataclass(frozen=True)

@@ -89,7 +89,7 @@ class FeaturesPage(WindowPage):
         boxes = np.vstack([anatomy.part_boxes, anatomy.root_box])
         start = centres(boxes[chosen_part(anatomy, selection)])
         point = np.array(followed(selection) or start)
-        last = study.cells.signed.shape[1::-1]
+        last = study.cells.votes.shape[1::-1]
         position = np.clip(point // levels[index].stride, 1, last).astype(int)
         sheet.draw(
             self.picture,
@@ -98,7 +98,7 @@ class FeaturesPage(WindowPage):
             study.glyphs,
             Boxes(levels[index].boxes(position, np.ones(2)), "current", width=3),
         )
-        if study.cells.signed.size:
+        if study.cells.votes.size:
             values = run["features"].levels[index].window(position, np.ones(2, int))[0, 0]
             self._draw_table(study.cells, position, values, sheet)
         else:
@@ -106,11 +106,11 @@ class FeaturesPage(WindowPage):
         self._draw_principal(study.principal, selection, sheet)
 
     def _draw_table(self, cells: Normalised, position: Array, values: Array, sheet: Sheet) -> None:
-        at = position[1] - 1, position[0] - 1
+        cell = cells.cell(position[1] - 1, position[0] - 1)
         layers: list[Layer] = []
         for table, sums, left, role, name in (
-            (cells.signed[at], values[:18], 0, _SIGNED, "18 signed"),
-            (cells.unsigned[at], values[18:27], 21.5, _UNSIGNED, "9 unsigned"),
+            (cell.signed, values[:18], 0, _SIGNED, "18 signed"),
+            (cell.unsigned, values[18:27], 21.5, _UNSIGNED, "9 unsigned"),
         ):
             right = left + len(sums)
             angles, middles = np.radians(np.arange(len(sums)) * 20), left + np.arange(len(sums))
@@ -136,7 +136,7 @@ class FeaturesPage(WindowPage):
             extent=(-0.3, -1.4, 30.8, 7.2),
         )
         strongest = int(values[:18].argmax())
-        terms = " + ".join(number(value, 2) for value in cells.signed[at][:, strongest])
+        terms = " + ".join(number(value, 2) for value in cell.signed[:, strongest])
         sheet.formula = (
             f"{tint('18', _SIGNED)} + {tint('9', _UNSIGNED)} + {tint('4', _ENERGY)} = 31 values"
             f" &emsp; the strongest direction, {strongest * 20}°: ½ · ({terms}) = "

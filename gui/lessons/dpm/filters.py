@@ -12,6 +12,7 @@ from algorithms.dpm.places import centres
 from algorithms.dpm.pyramid import Grid as Cells
 from algorithms.pipeline import Array, Run
 from gui.lessons.common.marks import detection_boxes
+from gui.lessons.common.memo import Memo
 from gui.lessons.dpm.chosen import chosen_window
 from gui.lessons.dpm.drawing import CHOSEN, PART, ROOT, SPRING, assembled, filter_glyphs, rest_boxes
 from gui.shell.page import Page, Selection, Sheet, Timeline, picture_of
@@ -143,6 +144,7 @@ class TrainingPage(Page):
     def build(self) -> QWidget:
         self.filters, self.picture = Canvas(), self.picture_canvas()
         self.stages = IndexSlider("Training", self.seek)
+        self._found = Memo()
         return column((row((self.filters, 1), (self.picture, 1)), 1), self.stages)
 
     @classmethod
@@ -172,7 +174,10 @@ class TrainingPage(Page):
             x, y = centres(around(below, 0))
             layers += [Boxes(below, "neutral", width=1), Label(x, y, "no parts yet")]
         sheet.draw(self.filters, then.title, *layers, extent=around(np.r_[above, below], 0.02))
-        found = detections_then(run, then)[:_GUESSES]
+        found = self._found.get(
+            run.keys["result"],
+            lambda: [detections_then(run, each)[:_GUESSES] for each in history.snapshots],
+        )[index]
         sheet.draw(
             self.picture,
             "Its best guesses on this picture",

@@ -46,7 +46,7 @@ class Cell:
         return (
             f"{self.layer.name}: {cols} × {rows} cells × {channels:,} channels, "
             f"{self.layer.stride} px apart. This cell is {tint(number(self.value, 2), 'current')} "
-            f"in channel {self.order[self.rank]}, and sees "
+            f"in channel {self.order[self.rank] + 1}, and sees "
             + tint(f"{self.layer.field} × {self.layer.field} px", "tint2")
         )
 
@@ -89,7 +89,7 @@ class LayerBrowser:
         )
         whole = np.array([0, 0, *values.shape[::-1]]) * scale
         heat = HeatMap(values, whole, decimals=1)
-        sheet.draw(self.chosen, f"Channel {order[rank]}", heat, Boxes(cell.box, "current"))
+        sheet.draw(self.chosen, f"Channel {order[rank] + 1}", heat, Boxes(cell.box, "current"))
         sheet.call(self.depth.present, depth, len(stack), layer.name)
         self._draw_channels(maps, cell, sheet)
         self._draw_filters(features.backbone, order[rank] if depth == 0 else None, sheet)

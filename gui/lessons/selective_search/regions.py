@@ -21,8 +21,8 @@ def mosaic(
     image: Array, labels: Array, box: Box, photo: float = 0, borders: bool = True
 ) -> Picture:
     """Each region in its mean colour, with a share of the photograph showing through."""
-    flat, pixels = labels.ravel(), image.reshape(-1, 3)
-    sums = np.column_stack([np.bincount(flat, channel) for channel in pixels.T])
+    flat = labels.ravel().astype(np.intp)  # Or each count would convert them again.
+    sums = np.column_stack([np.bincount(flat, channel.ravel()) for channel in cv2.split(image)])
     means = (sums / np.maximum(np.bincount(flat), 1)[:, None]).astype(np.uint8)
     painted = cv2.addWeighted(means.take(labels, axis=0), 1 - photo, image, photo, 0)
     if borders:  # At twice the size, so that a border is half a pixel wide.

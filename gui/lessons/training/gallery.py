@@ -8,11 +8,14 @@ from numpy.typing import ArrayLike
 
 from algorithms.boxes.geometry import box_at
 from algorithms.pipeline import Array
+from algorithms.pipeline.picture import as_rgb
+from gui.lessons.common.memo import Memo
 from gui.views import Bars, ContactSheet, Label, Layer, Picture
 from gui.views.pointer import Point
 
 BACKDROP = (24, 29, 38)
-_TILE_HEIGHT = 96  # pixels, at the least
+_TILE_HEIGHT = 96  # pixels, at the least; half that in a crowd
+_recent = Memo(4)  # Most frames of a page show the same tiles.
 
 
 class Gallery:
@@ -27,16 +30,15 @@ class Gallery:
         labels: Sequence[str] = (),
     ) -> None:
         height, width = tiles[0].shape[:2] if len(tiles) else (1, 1)
-        tile = np.array([width, height]) * max(_TILE_HEIGHT / height, 1)
+        tile = np.array([width, height]) * max(_TILE_HEIGHT / height / (1 + (len(tiles) > 100)), 1)
         gap = 0.1, (0.42 if labels else 0.1) * min(width / height, 1)
         sheet = ContactSheet(len(tiles), tuple(tile), shape, gap)
         self.places = sheet.boxes - np.tile(sheet.extent[:2], 2)
         inset = np.outer(1 - np.broadcast_to(sizes, len(tiles)), np.r_[tile, -tile]) / 2
         self.boxes = np.rint(self.places + inset).astype(int)
         columns, rows = np.ceil(sheet.extent[2:] - sheet.extent[:2]).astype(int)
-        image = np.full((rows, columns, 3), BACKDROP, np.uint8)
-        for pixels, (x0, y0, x1, y1) in zip(tiles, self.boxes.tolist(), strict=True):
-            image[y0:y1, x0:x1] = np.atleast_3d(cv2.resize(pixels, (x1 - x0, y1 - y0)))
+        key = rows, columns, self.boxes.tobytes(), b"".join(each.tobytes() for each in tiles)
+        image = _recent.get(key, lambda: _paste(tiles, self.boxes, (rows, columns)))
         self.layers: list[Layer] = [Picture(image)]
         for (x0, _, x1, y1), text in zip(self.places.tolist(), labels, strict=False):
             below = Label((x0 + x1) / 2, y1, text, anchor=(0.5, 0), size=0.85, optional=True)
@@ -44,6 +46,14 @@ class Gallery:
 
     def index_at(self, point: Point) -> int | None:
         return box_at(self.places, *point)
+
+
+def _paste(tiles: Sequence[Array] | Array, boxes: Array, shape: tuple[int, int]) -> Array:
+    image = np.empty((*shape, 3), np.uint8)
+    cv2.rectangle(image, (0, 0), shape[::-1], BACKDROP, cv2.FILLED)
+    for pixels, (x0, y0, x1, y1) in zip(tiles, boxes.tolist(), strict=True):
+        image[y0:y1, x0:x1] = cv2.resize(as_rgb(pixels), (x1 - x0, y1 - y0))
+    return image
 
 
 def histogram(

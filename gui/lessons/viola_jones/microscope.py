@@ -29,6 +29,7 @@ from gui.views import (
     tint,
 )
 from gui.views.formula import telling_apart
+from gui.views.images import Tiles
 from gui.views.pointer import Point
 
 
@@ -142,16 +143,17 @@ class MicroscopePage(WindowPage):
                 size=0.8,
             )
             for (_, _, x1, y1), each, good in zip(tiles, weak, favour, strict=True)
+            if len(weak) <= 32
         ]
         sheet.draw(
             self.tiles,
             f"The {len(weak)} weak classifiers of stage {stage + 1}",
-            *(Picture(trace.patch, tile) for tile in tiles),
+            Tiles(trace.patch, places=tiles),
             *painted(polygons, np.concatenate([_shades(node) for node in nodes]), 0.7),
             Boxes(tiles[favour], "kept", name="votes for"),
             Boxes(tiles[~favour], "rejected", name="against"),
             Boxes(tiles[chosen], "current", width=4),
-            *(votes if len(weak) <= 32 else ()),
+            *votes,
             extent=grid.extent,
         )
 
