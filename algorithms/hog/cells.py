@@ -1,5 +1,6 @@
 """Cells: each pixel votes for its orientation, with its magnitude, in a histogram nearby."""
 
+import math
 from dataclasses import dataclass
 
 import cv2
@@ -7,8 +8,9 @@ import numpy as np
 
 from algorithms.hog.gradients import Gradients
 from algorithms.hog.pooling_kernels import pool_votes
-from algorithms.pipeline import Array
+from algorithms.pipeline import Array, SettingsConflict
 
+MOST_VALUES = 150_000_000  # in one picture's histograms: 600 MB
 FAINT = 0.35  # Glyphs fade where contrast is below this share of the picture's usual contrast.
 
 
@@ -146,6 +148,12 @@ def pool(
     Gives (*shape, cells, cells, bins).
     """
     cells, side = weights.shape
+    if (count := math.prod(shape) * cells * cells * rule.bins) > MOST_VALUES:
+        raise SettingsConflict(
+            f"cell_size, bins, block_size and the picture's size give {count:,} values, over the "
+            f"limit of {MOST_VALUES:,}",
+            {"cell_size": 8, "bins": 9, "block_size": 2, "max_side": 1280, "scale": 1.0},
+        )
     out = np.zeros((*shape, cells, cells, rule.bins), np.float32)
     ends = np.add(origin, (np.array(shape) - 1) * rule.cell_size + side)
     if out.size:

@@ -80,7 +80,7 @@ def plan_pyramid(
         raise SettingsConflict(
             f"stride, scale_factor and the picture's size give {pyramid.windows:,} windows, "
             f"over the limit of {MAX_WINDOWS:,}",
-            {"stride": 8, "scale_factor": 1.05},
+            {"stride": 8, "scale_factor": 1.05, "max_side": 1280, "scale": 1.0},
         )
     return pyramid
 

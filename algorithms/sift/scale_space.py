@@ -44,11 +44,7 @@ def gaussian_octaves(
 ) -> Octaves:
     """Blur more and more, and halve the picture each time that the blur has doubled."""
     (width, height), spacing = prepared.size, 0.5 if upscale else 1.0
-    if width * height / spacing**2 * (layers + 3) > MAX_SAMPLES:
-        raise SettingsConflict(
-            f"a picture of {width}x{height} is too large for SIFT's octaves; lower max_side",
-            {"max_side": 1280, "scale": 1.0},
-        )
+    require_room([prepared], layers, upscale)
     grey = to_grey(prepared.image).astype(np.float32)
     start = _doubled(grey) if upscale else grey
     sigmas = base_sigma * 2 ** (np.arange(layers + 3) / layers)
@@ -73,6 +69,16 @@ def gaussian_octaves(
     note = f"The picture ({width}x{height}) is too small: SIFT needs {needed} pixels a side."
     spacings = spacing * 2.0 ** np.arange(len(images))
     return Octaves(tuple(images), spacings, layers, base_sigma, upscale, "" if images else note)
+
+
+def require_room(pictures: list[Input], layers: int, upscale: bool) -> None:
+    """Refuse pictures whose octaves, held at the same time, would take too much memory."""
+    pixels = sum(math.prod(each.size) for each in pictures)
+    if pixels * (4 if upscale else 1) * (layers + 3) > MAX_SAMPLES:
+        raise SettingsConflict(
+            f"{pixels / 1e6:.0f} megapixels are too many for SIFT's octaves; lower max_side",
+            {"max_side": 1280, "scale": 1.0},
+        )
 
 
 def differences_of_gaussians(octaves: Octaves) -> Differences:

@@ -15,7 +15,12 @@ from algorithms.sift.descriptors import (
     describe_keypoints,
 )
 from algorithms.sift.keypoints import Filtering, filter_keypoints, find_extrema, refine_extrema
-from algorithms.sift.scale_space import Octaves, differences_of_gaussians, gaussian_octaves
+from algorithms.sift.scale_space import (
+    Octaves,
+    differences_of_gaussians,
+    gaussian_octaves,
+    require_room,
+)
 
 CAMERA_DISTANCE = 2.0  # For the tilt, in lengths of the picture's longer side.
 
@@ -51,6 +56,7 @@ def second_view(
     else:
         truth, prepared = None, prepare_picture(picture, max_side=max_side)
 
+    require_room([first, prepared], octaves.layers, octaves.upscale)
     space = gaussian_octaves(
         prepared, layers=octaves.layers, base_sigma=octaves.base_sigma, upscale=octaves.upscale
     )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from algorithms.boxes import Candidates, Detections
-from algorithms.pipeline import Array, EventBatch, EventLog, parallel_map
+from algorithms.pipeline import Array, EventBatch, EventLog, SettingsConflict, parallel_map
 from algorithms.pipeline.lanes import LANES
 from algorithms.viola_jones import scan_kernels
 from algorithms.viola_jones.cascade import FLAT, SKIPPED, Cascade
@@ -15,6 +15,7 @@ from algorithms.viola_jones.pyramid import Level, Pyramid, Window, window_boxes
 from algorithms.viola_jones.scan_kernels import SQUARES, SUMS, TILTED
 
 STRIPE_WIDTH = 32  # OpenCV cuts the rows into one stripe for each 32 columns of the first level.
+MOST_SURVIVORS = 4_000_000  # Each takes about 250 bytes on its way to a detection.
 
 
 @dataclass(frozen=True)
@@ -36,18 +37,34 @@ def scan_pyramid(
     stage_count = min(max_stages or cascade.stage_count, cascade.stage_count)
     scan_level = _level_scanner(pyramid, cascade, min_contrast, stage_count)
     exits = tuple(parallel_map(scan_level, pyramid.levels))
+    count = count_survivors(exits, stage_count) if pyramid.window_count > MOST_SURVIVORS else 0
+    if count > MOST_SURVIVORS:
+        raise SettingsConflict(
+            f"with these max_stages, stride, scale_factor and max_side, {count:,} windows pass, "
+            f"over the limit of {MOST_SURVIVORS:,}",
+            {"max_stages": 0, "stride": 2, "scale_factor": 1.1, "max_side": 1280, "scale": 1.0},
+        )
     windows, boxes = surviving_windows(pyramid, exits, stage_count)
     detections = Detections.of(boxes, 1.0, cascade.labels[0])
     return Scan(detections, exits, windows, stage_count, min_contrast)
 
 
+def count_survivors(exits: tuple[Array, ...], stages: int) -> int:
+    return sum(int(np.count_nonzero((passed >= stages) & (passed < FLAT))) for passed in exits)
+
+
 def surviving_windows(
     pyramid: Pyramid, exits: tuple[Array, ...], stages: int
 ) -> tuple[Array, Array]:
-    """Give the (n, 3) windows that passed at least so many stages, and their (n, 4) boxes."""
+    """Give the (n, 3) windows that passed at least so many stages, and their (n, 4) boxes.
+
+    Of more than `MOST_SURVIVORS`, which no screen could tell apart, it gives an even selection.
+    """
+    few = pyramid.window_count <= MOST_SURVIVORS
+    gap = 1 if few else max(math.ceil(count_survivors(exits, stages) / MOST_SURVIVORS), 1)
     windows, boxes = [np.empty((0, 3), np.int32)], [np.empty((0, 4))]
     for number, (level, passed) in enumerate(zip(pyramid.levels, exits, strict=True)):
-        chosen = np.flatnonzero((passed >= stages) & (passed < FLAT))
+        chosen = np.flatnonzero((passed >= stages) & (passed < FLAT))[::gap]
         if len(chosen):
             y, x = np.multiply(np.divmod(chosen, level.grid[1]), level.step)
             windows.append(np.stack([np.full_like(x, number), x, y], axis=1).astype(np.int32))

@@ -11,7 +11,7 @@ import pytest
 
 from algorithms.formats.pictures import read_picture
 from algorithms.formats.samples import SAMPLES
-from algorithms.pipeline import Choice, InputError, Real, Run
+from algorithms.pipeline import Cache, Choice, InputError, Real, Run, SettingsConflict
 from algorithms.registry import METHODS, get_method
 
 LARGE = bool(os.environ.get("DETSCOPE_LARGE"))
@@ -56,8 +56,21 @@ def test_both_limits_give_a_result_or_a_reason(request, name):
                 ).all()
 
 
-@pytest.mark.parametrize("name", ["sift", "dpm"])
-def test_what_would_exhaust_memory_is_refused_before_it_starts(name):
-    run = Run(get_method(name), {"picture": np.zeros((6000, 8000), np.uint8)}, {"max_side": 0})
-    with pytest.raises(InputError, match=r"max_side|megapixel"):
-        run["result"]
+@pytest.mark.parametrize(
+    ("name", "step", "size", "settings"),
+    [
+        ("sift", "result", (6000, 8000), {}),
+        ("dpm", "result", (6000, 8000), {}),
+        ("viola-jones", "result", (6000, 8000), {"scale_factor": 1.01}),
+        ("viola-jones", "result", (1500, 2000), {"stride": 1, "max_stages": 1, "min_contrast": 0}),
+        ("hog", "pyramid", (6000, 8000), {"stride": 1}),
+        ("hog", "blocks", (2000, 3000), {"cell_size": 4, "bins": 36, "block_size": 4}),
+        ("selective-search", "result", (6000, 8000), {"scale": 2}),
+    ],
+)
+def test_what_would_exhaust_memory_is_refused_with_a_way_back(name, step, size, settings):
+    picture = np.random.default_rng(0).integers(0, 256, size, np.uint8)
+    run = Run(get_method(name), {"picture": picture}, {"max_side": 0, **settings}, Cache(0))
+    with pytest.raises(SettingsConflict) as refusal:
+        run[step]
+    assert run.changed(refusal.value.way_back)[step] is not None

@@ -6,18 +6,26 @@ import json
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractSpinBox,
     QCheckBox,
     QComboBox,
+    QLineEdit,
+    QListWidget,
+    QPlainTextEdit,
     QPushButton,
     QSlider,
+    QTableView,
+    QTabWidget,
     QToolButton,
+    QTreeWidget,
 )
 
 from algorithms.registry import LABS, METHODS, get_method
 from gui.shell.lesson import get_lesson, lesson_names, lesson_text
+from gui.tools import TOOLS
 from gui.tools.export.figures import save_figure
 from gui.views.panel import Panel
 
@@ -31,8 +39,26 @@ def visible_panels(app):
 
 def unreachable_controls(window):
     """Those without a name for screen readers, or out of the keyboard's reach."""
-    kinds = (QPushButton, QToolButton, QCheckBox, QComboBox, QSlider, QAbstractSpinBox, Panel)
-    controls = [each for kind in kinds for each in window.findChildren(kind) if each.isVisible()]
+    kinds = (
+        QPushButton,
+        QToolButton,
+        QCheckBox,
+        QComboBox,
+        QSlider,
+        QAbstractSpinBox,
+        Panel,
+        QLineEdit,
+        QPlainTextEdit,
+        QListWidget,
+        QTableView,
+        QTreeWidget,
+    )
+    controls = [
+        each
+        for kind in kinds
+        for each in window.findChildren(kind)
+        if each.isVisible() and not isinstance(each.parent(), QAbstractSpinBox | QComboBox)
+    ]
     return [
         each
         for each in controls
@@ -115,3 +141,18 @@ def test_every_step_copes_with_pictures_smaller_than_the_window(app, request, na
             app.window.repaint()
         if name in ("viola-jones", "hog") and width == 1:
             assert app.go_to("result").view.note.isVisible()
+
+
+@pytest.mark.parametrize("tool", [None, *TOOLS], ids=lambda tool: tool.widget if tool else "main")
+def test_every_control_on_every_tab_has_a_name_and_a_key(app, tool):
+    app.open("viola-jones", "result")
+    window = app.window.open_tool(tool) if tool else app.window
+    assert not unreachable_controls(app.settle(background=True) and window)
+    for tabs in window.findChildren(QTabWidget):
+        for index in range(tabs.count()):
+            tabs.setCurrentIndex(index)
+            assert not unreachable_controls(app.settle() and window), tabs.tabText(index)
+    if tool:
+        app.wait(window.isActiveWindow)
+        QTest.keyClick(window.windowHandle(), Qt.Key.Key_Escape)
+        assert not window.isVisible()

@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from algorithms.pipeline import Run
+from algorithms.viola_jones.scan import count_survivors
 from algorithms.viola_jones.training.cascade_lab import COPIES, Built, Trial, grouped
 from gui.lessons.adaboost.stumps import feature_on
 from gui.lessons.training import Gallery, LabPage, ModelButtons, Trained
@@ -192,7 +193,8 @@ class TrialPage(Page):
         )
         sheet.call(self.buttons.present, Trained("viola-jones", built.cascade(index + 1)))
         sheet.formula = (
-            f"Rates multiply. After {plural(index + 1, 'stage')}, {tint(len(boxes), 'current')} of "
+            f"Rates multiply. After {plural(index + 1, 'stage')}, "
+            f"{tint(count_survivors(trial.scan.exits, index + 1), 'current')} of "
             f"{trial.survivors[0]:,} windows are left, and "
             f"{tint(f'{built.training_rates[index]:.0%}', 'tint2')} of the training faces; of "
             f"faces that it never saw, {tint(f'{built.held_out_rates[index]:.0%}', 'tint1')}"

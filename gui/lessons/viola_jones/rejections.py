@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from algorithms.pipeline import Array, Run
 from algorithms.viola_jones.rejections import NO_WINDOW, Rejections, level_depth, surviving_boxes
+from algorithms.viola_jones.scan import count_survivors
 from gui.shell.page import Page, Selection, Sheet, Timeline
 from gui.views import Axis, Bars, Boxes, HeatMap, Layer, Picture, Plot, column, plural, row, tint
 from gui.views.controls import IndexSlider
@@ -65,7 +66,7 @@ class RejectionsPage(Page):
         when = f"After stage {stage}" if stage else "Before stage 1"
         sheet.draw(
             self.survivors,
-            f"{when}: {plural(len(boxes), 'window')}",
+            f"{when}: {plural(count_survivors(run['scan'].exits, stage), 'window')}",
             Picture(pyramid.grey, dim=0.4),
             Boxes(boxes, width=1, opacity=0.9 if len(boxes) > 3000 else 0.6, name="still in"),
         )

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QRectF, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QGridLayout, QToolTip, QWidget
+from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QFrame, QGridLayout, QMenu, QToolTip, QWidget
 
 from gui.shell.lesson import lesson_text
 from gui.shell.theme import theme
@@ -26,6 +26,7 @@ class StepBar(QWidget):
         self._choose = choose
         self.steps: dict[str, tuple[str, float]] = {}  # name -> short title, seconds
         self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
     def present(self, finished: Finished | None) -> None:
         self.steps = {}
@@ -57,12 +58,26 @@ class StepBar(QWidget):
                     if painter.fontMetrics().horizontalAdvance(text) + 4 < place.width():
                         painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
                         break
+            if self.hasFocus():
+                painter.setPen(QPen(QColor(theme.ink("text")), 4))
+                painter.drawRect(self.rect())
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         for name, place in self.places().items():
             if place.contains(event.position()):
                 self._choose(name)
                 return
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """The keyboard gets the steps as a menu."""
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            event.ignore()
+            return
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for name, line in zip(self.steps, self._listing().splitlines(), strict=True):
+            menu.addAction(line, partial(self._choose, name))
+        menu.popup(self.mapToGlobal(self.rect().bottomLeft()))
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):

@@ -69,7 +69,6 @@ class Teacher(QWidget):
         parts = label(_ADVICE, wrap=True), (panels, 1), self.reading, self.job, below
         fill(self, column(*parts), margin=8)
         QShortcut(Qt.Key.Key_Delete, self).activated.connect(self._delete)
-        QShortcut(Qt.Key.Key_Escape, self).activated.connect(self.job.cancel)
         self.setAcceptDrops(True)
         self.template.draw("The template will appear here")
         self.alarms.draw("And here, what it first took for your object")
