@@ -2,8 +2,8 @@
 
 The tries, in order: what the losing step's margin suggests; undoing what was done to the picture;
 ever larger moves of the parameters that govern the loss; and, where one of those carried the
-object to a later step, that step's suggestion on top. A fix that loses other detections is a
-last resort, and one that loses many is none.
+object to a later step, that step's suggestion on top. A change that loses many other
+detections is no fix.
 """
 
 from collections.abc import Iterator
@@ -30,7 +30,8 @@ RUNGS = (1, 2, 3, 5, 8, 13, 21, 34, 55, 89)  # How many notches of its slider a 
 MAX_PICTURE_RUNG = 21  # Beyond about twice the size, enlarging is slow and finds little.
 MAX_PARAMETERS = 3  # changed at once
 MAX_FOLLOW_UPS = 24
-CHEAP = 10  # A fix that adds more detections yields to a cheaper one among the suggestions.
+CHEAP = 10  # A fix that costs more yields to a cheaper one among the suggestions.
+LOSS = 5  # Losing a detection costs as much as adding this many.
 MOST_LOST = 0.25  # of the detections that there were; one may always go
 
 
@@ -41,8 +42,8 @@ class Fix:
     lost_detections: int  # Those that nothing overlaps afterwards, likewise.
 
     @property
-    def cost(self) -> tuple[int, int]:
-        return self.lost_detections, self.extra_detections
+    def cost(self) -> int:
+        return LOSS * self.lost_detections + self.extra_detections
 
 
 def find_fix(run: Run, box: Array, explanation: Explanation) -> Fix | None:
@@ -59,8 +60,7 @@ def find_fix(run: Run, box: Array, explanation: Explanation) -> Fix | None:
     )
     best: Fix | None = None
     for number, changes in enumerate(tries):  # Follow-ups join the end of the list.
-        harmless = best and not best.lost_detections
-        if best and harmless and (best.extra_detections <= CHEAP or changes not in suggested):
+        if best and (best.cost <= CHEAP or not (best.lost_detections or changes in suggested)):
             break
         report_progress(number / len(tries), "Trying " + ", ".join(changes))
         try:

@@ -17,6 +17,7 @@ from gui.views.canvas import thumbnail_of
 from gui.views.formula import duration
 
 _REST = 120  # ms without a change before thumbnails are made, so that a drag has the cores
+_EVEN_TILES = 13  # Of more than this, those with long names get more room.
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,8 @@ class Strip(QWidget):
         for index, (step, tile) in enumerate(self.tiles.items()):
             tile.setToolTip(texts[step].title)
             tile.clicked.connect(lambda _=False, step=step: self.workspace.go_to(step))
-            self._layout.insertWidget(index, tile, max(len(tile.text()), 6) + 2)  # Long names fit.
+            crowded = len(self.workspace.method.steps) > _EVEN_TILES
+            self._layout.insertWidget(index, tile, max(len(tile.text()), 6) + 2 if crowded else 1)
         self.setVisible(len(self.tiles) > 1)
         self.restyle()
 

@@ -29,7 +29,7 @@ class _Request:
 
 
 def error_text(error: Exception) -> str:
-    if isinstance(error, InputError):
+    if isinstance(error, InputError | OSError):
         return str(error)
     if isinstance(error, MemoryError):
         return "There is not enough memory for these settings."

@@ -1,8 +1,10 @@
 """A layer, and the view that it paints through."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain
 from typing import ClassVar, Self
 
 import numpy as np
@@ -41,6 +43,7 @@ class View:
     offset: Array  # (2,)
     on_picture: bool = False  # Marks then use bright colours with a dark halo.
     thumbnail: bool = False  # Thin lines, no text.
+    on_top: list[Callable[[], None]] = field(default_factory=list)  # Painted after all layers.
     _taken: list[QRectF] = field(default_factory=list)
 
     @classmethod
@@ -49,12 +52,12 @@ class View:
         layers: Sequence["Layer"], thumbnail: bool = False,
     ) -> Self:  # fmt: skip
         view = cls(painter, rect, scale, offset, any(x.is_picture for x in layers), thumbnail)
-        for layer in layers:
+        for paint in chain((partial(layer.paint, view) for layer in layers), view.on_top):
             painter.save()
             painter.setClipRect(rect)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             try:
-                layer.paint(view)
+                paint()
             finally:
                 painter.restore()
         return view

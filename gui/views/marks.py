@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -54,7 +55,8 @@ class Boxes(Layer):
             Points(corners, self.role, size=8, shape="square").paint(view)
         for (x, y), shown, label in zip(boxes[:_FANCY_LIMIT, :2], seen, self.labels, strict=False):
             if shown:
-                view.text(label, QPointF(x - 1, y - 1), self.role, (0, 1), optional=True)
+                at = QPointF(x - 1, y - 1)
+                view.on_top.append(partial(view.text, label, at, self.role, (0, 1), optional=True))
         return None
 
     def _paint_as_image(self, view: View, boxes: Array) -> None:

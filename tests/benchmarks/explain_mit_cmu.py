@@ -41,6 +41,10 @@ if __name__ == "__main__":
         if fix:
             assert is_found(run.changed(fix.changes), box)
             fixes[" + ".join(fix.changes)] += 1
-            costs.append(fix.extra_detections)
+            costs.append((fix.extra_detections, fix.lost_detections))
     print(f"{steps.total()} missed, lost at {dict(steps)}")
-    print(f"{fixes.total()} fixed, by {dict(fixes)}; median extra detections {np.median(costs):g}")
+    print(f"{fixes.total()} fixed, by {dict(fixes)}")
+    print(
+        f"median detections added and lost: {np.median(costs, axis=0)}; most: "
+        f"{np.max(costs, axis=0)}"
+    )

@@ -135,7 +135,7 @@ def _first_difference(exercise: Exercise, verdict: Verdict, plane: int) -> list[
     if exercise.planes:
         first, shape = first[1:], shape[1:]
     y, x = np.argwhere(sheet_places(shape) == np.ravel_multi_index(first, shape))[0]
-    return [Boxes([x, y, x + 1, y + 1], "rejected", width=4, solid=True, name="first difference")]
+    return [Boxes([x, y, x + 1, y + 1], "truth", width=3, solid=True, name="first difference")]
 
 
 def _draw(canvas: Canvas, caption: str, values: HeatMap, *marks: Layer) -> None:

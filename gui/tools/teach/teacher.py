@@ -24,7 +24,7 @@ from gui.shell.workspace import Workspace
 from gui.tools.teach.album import Leaf, is_large_enough, more_background, read_leaves, scenes_of
 from gui.tools.tuning.job import JobBar
 from gui.tools.widgets import named, step_aside
-from gui.views import BoxEditor, Boxes, Canvas, Drag, Picture, column, number, plural, row
+from gui.views import BoxEditor, Boxes, Canvas, Drag, Label, Picture, column, number, plural, row
 from gui.views.layout import button, fill, label
 from gui.views.pointer import Point
 
@@ -32,6 +32,11 @@ _ADVICE = (
     "Drag a box around every one of your object: whatever has no box is learnt as background. "
     "Five to ten, all seen from about the same side, are a good start."
 )
+_STEPS = """1. Drop pictures of your object here, or add them on the left.
+
+2. Drag a box around each one.
+
+3. Press Train, and try the model in the HOG lesson."""
 
 
 class Teacher(QWidget):
@@ -195,7 +200,7 @@ class Teacher(QWidget):
     def _draw(self) -> None:
         self.delete_button.setEnabled(self._chosen is not None)
         if not (leaf := self.leaf):
-            self.canvas.draw("Add pictures of your object with the buttons, or drop them here")
+            self.canvas.draw("No pictures yet", Label(0.5, 0.5, _STEPS, "muted", size=1.3))
             return
         scores = [number(score, 2) for score in self.found.scores]
         chosen = leaf.boxes[np.arange(len(leaf.boxes)) == self._chosen]
