@@ -18,8 +18,12 @@ def slider(name: str) -> QSlider:
 class Segments(QWidget):
     """One of a few options, as a row of buttons. `options` maps each value to its text."""
 
-    def __init__(self, options: Mapping[str, str], choose: Callable[[str], None]) -> None:
+    def __init__(
+        self, options: Mapping[str, str], choose: Callable[[str], None], *, tools: bool = False
+    ) -> None:
+        """`tools` choose what the mouse does, and not what is shown, so exports leave them out."""
         super().__init__()
+        self.setObjectName("tools" * tools)
         self.buttons = {value: button(text, lambda: None) for value, text in options.items()}
         group = QButtonGroup(self)
         for value, widget in self.buttons.items():

@@ -39,8 +39,7 @@ class ResultPage(Page):
         self.picture.on.drag, self.picture.on.click = self._drag, self._click
         self.crops.on.click = self._click_crop
         modes = {"ask": "Ask why", "truth": "Draw ground truth"}
-        self.modes = Segments(modes, lambda mode: self.select(result_mode=mode))
-        self.modes.setObjectName("tools")  # and so left out of exports
+        self.modes = Segments(modes, lambda mode: self.select(result_mode=mode), tools=True)
         self.label = control(QLineEdit(), "Label of the next box", tab_only=False)
         self.label.setMaximumWidth(140)
         self.load = button("Load ground truth…", self._load, "VOC XML, COCO JSON or YOLO text")

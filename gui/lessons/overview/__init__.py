@@ -48,7 +48,9 @@ class OverviewPage(Page):
             grid.setColumnStretch(across, 1)
         for down, name in enumerate(CLASSIC, start=1):
             text = lesson_text(name).title.replace(" ", "\n", 1)
-            grid.addWidget(button(text, partial(self.workspace.open, method=name)), down, 0)
+            link = button(text, partial(self.workspace.open, method=name))
+            link.setObjectName("name")  # of its row, so exports keep it
+            grid.addWidget(link, down, 0)
             grid.setRowStretch(down, 1)
             for across, role in enumerate(ROLES, start=1):
                 canvas = self.cells[name, role] = Canvas(zoomable=False)

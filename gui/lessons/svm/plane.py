@@ -72,7 +72,7 @@ class Plane:
         self.canvas = Canvas(zoomable=False)
         self.canvas.on.click, self.canvas.on.drag = self._click, self._drag
         self.classes = Segments(
-            {"A": "Place A", "B": "Place B"}, lambda name: page.select(placing=name)
+            {"A": "Place A", "B": "Place B"}, lambda name: page.select(placing=name), tools=True
         )
         self.examples = {
             name: button(text, partial(self._store, example_points(name)))

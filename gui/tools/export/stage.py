@@ -29,8 +29,12 @@ Tell = Callable[[float], None]  # Hears of the progress, and may raise Cancelled
 
 @contextmanager
 def without_controls(view: LessonView) -> Iterator[None]:
-    """Hide what only serves the mouse. Sliders and chosen options stay: they say what is shown."""
-    buttons = (each for each in view.page.findChildren(QPushButton) if not each.isChecked())
+    """Hide what only serves the mouse. Sliders, chosen options and buttons called "name" stay."""
+    buttons = (
+        each
+        for each in view.page.findChildren(QPushButton)
+        if not each.isChecked() and each.objectName() != "name"
+    )
     heading = view.heading.buttons, view.heading.invitation
     controls: list[QWidget] = [
         each
