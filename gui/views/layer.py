@@ -52,7 +52,8 @@ class View:
         layers: Sequence["Layer"], thumbnail: bool = False,
     ) -> Self:  # fmt: skip
         view = cls(painter, rect, scale, offset, any(x.is_picture for x in layers), thumbnail)
-        for paint in chain((partial(layer.paint, view) for layer in layers), view.on_top):
+        first: list[Callable[[], None]] = [partial(layer.paint, view) for layer in layers]
+        for paint in chain(first, view.on_top):
             painter.save()
             painter.setClipRect(rect)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

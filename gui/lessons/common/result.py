@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from algorithms.boxes import area, clip
 from algorithms.boxes.geometry import box_at
 from algorithms.evaluation.labels import pair_labels, relabelled
 from algorithms.evaluation.matching import Outcome, match
 from algorithms.formats.truth import Truth
 from algorithms.pipeline import Report, Run
 from gui.lessons.common.marks import detection_boxes, score_text, tally
+from gui.lessons.common.truth import being_drawn, drag_truth
 from gui.shell.dialogs import choose_file, confirm, file_filter
 from gui.shell.page import Page, Selection, Sheet, Timeline, picture_of
 from gui.views import Boxes, Canvas, ContactSheet, Drag, Label, Layer, column, row, tint
@@ -76,8 +76,7 @@ class ResultPage(Page):
             sheet.formula += f". Number {index + 1}: {tint(place, 'current')} in the file"
         if len(found) and selection.get(f"{self.step}.frame") is not None:
             marks.append(Boxes(found.boxes[index], "current", width=3))
-        if (drawing := selection.get("truth_drawing")) is not None:
-            marks.append(Boxes(drawing, "truth"))
+        marks.append(being_drawn(selection))
         hint = (
             "Drag to add a true box; click one to remove it"
             if mode == "truth"
@@ -119,12 +118,8 @@ class ResultPage(Page):
     def _drag(self, drag: Drag) -> None:
         if self.facts["mode"] == "ask":
             self.picture.drag_mark(drag)
-            return
-        prepared = self.run["input"]
-        self.select(truth_drawing=None if drag.done else tuple(drag.box))
-        box = clip(prepared.to_original(drag.box), *prepared.original_size).round()
-        if drag.done and area(box) >= 1:
-            self.workspace.truth.add(box, self.label.text().strip() or _default_label(self.run))
+        else:
+            drag_truth(self, drag, self.label.text().strip() or _default_label(self.run))
 
     def _click(self, point: Point) -> None:
         truth, on_truth = self.workspace.truth.value, None

@@ -1,8 +1,8 @@
 """A page about training: it shows the objects to learn from, and a drag on it draws another."""
 
-from algorithms.boxes import area, clip
 from algorithms.evaluation.labels import ANY_OBJECT
 from algorithms.evaluation.targets import Targets
+from gui.lessons.common.truth import being_drawn, drag_truth
 from gui.shell.page import Page, Selection
 from gui.views import Boxes, Drag, Layer, plural
 
@@ -11,19 +11,13 @@ STAND_IN_CAPTION = "No true boxes, so its own stand in, and flatter it. Drag to 
 
 class TargetsPage(Page):
     def draw_truth(self, drag: Drag) -> None:
-        if not self.facts:
-            return
-        prepared = self.run["input"]
-        self.select(truth_drawing=None if drag.done else tuple(drag.box.tolist()))
-        box = clip(prepared.to_original(drag.box), *prepared.original_size).round()
-        if drag.done and area(box) >= 1:
-            self.workspace.truth.add(box, ANY_OBJECT)
+        drag_truth(self, drag, ANY_OBJECT)
 
 
 def target_marks(targets: Targets, selection: Selection) -> list[Layer]:
     return [
         Boxes(targets.boxes, "truth", name="stand-in" if targets.stand_ins else "true box"),
-        Boxes(selection.get("truth_drawing") or [], "truth"),
+        being_drawn(selection),
     ]
 
 

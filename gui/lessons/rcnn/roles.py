@@ -13,6 +13,7 @@ from algorithms.two_stage.crop_scores import (
     SVM_NEGATIVE,
     TrainingRoles,
 )
+from gui.lessons.common.truth import being_drawn
 from gui.lessons.networks.targets import STAND_IN_CAPTION
 from gui.lessons.selective_search.following import ProposalPage
 from gui.lessons.selective_search.objects import Objects
@@ -60,7 +61,7 @@ class RolesPage(Streaming, ProposalPage):
         if not len(boxes) or not len(roles.objects):
             self.draw_nothing(sheet, self.picture, picture_of(run))
             caption = "Drag a box around an object" if len(boxes) else "There are no proposals"
-            sheet.draw(self.picture, caption, picture_of(run), self.objects.drawing(selection))
+            sheet.draw(self.picture, caption, picture_of(run), being_drawn(selection))
             return
         if selection.get("proposal") is None:
             selection = {**selection, "proposal": int(roles.overlaps.argmax())}
@@ -84,7 +85,7 @@ class RolesPage(Streaming, ProposalPage):
             *layers,
             Boxes(roles.objects, "truth", width=3, name="SVM positive"),
             Boxes(boxes[index], "current", width=3, labels=[f"IoU {overlap:.2f}"]),
-            self.objects.drawing(selection),
+            being_drawn(selection),
         )
         self._draw_histogram(roles.overlaps, bands, overlap, sheet)
         self._draw_batch(run, roles, index, sheet)

@@ -8,6 +8,7 @@ from algorithms.boxes import FOUND_IOU
 from algorithms.pipeline import Run
 from algorithms.proposals.inspection import closest_boxes
 from gui.lessons.common import InputPage, ResultPage
+from gui.lessons.common.truth import being_drawn
 from gui.lessons.selective_search.ranking import faint
 from gui.shell.page import Selection, Sheet, picture_of
 from gui.views import Boxes, Layer, plural, tint
@@ -50,7 +51,7 @@ class SearchResultPage(ResultPage):
         else:
             marks.append(Boxes(boxes[first : first + _DRAWN], name="those on the right"))
         marks.append(Boxes(boxes[index], "current", width=3))
-        marks.append(Boxes(selection.get("truth_drawing") or [], "truth"))
+        marks.append(being_drawn(selection))
         caption = "Drag around an object to ask whether it is proposed"
         if sheet.facts["mode"] == "truth":
             caption = "Drag to add a true box; click one to remove it"

@@ -1,13 +1,14 @@
 """True boxes for the steps that need some: the user's, or stand-ins until there are any."""
 
-from algorithms.boxes import Detections, area, clip
+from algorithms.boxes import Detections
 from algorithms.boxes.geometry import box_at
 from algorithms.pipeline import Run
 from algorithms.proposals.inspection import agreed_boxes
 from algorithms.proposals.ranking import LABEL
 from gui.lessons.common.memo import Memo
-from gui.shell.page import Page, Selection, Sheet
-from gui.views import Boxes, Drag, Layer
+from gui.lessons.common.truth import drag_truth
+from gui.shell.page import Page, Sheet
+from gui.views import Drag
 from gui.views.pointer import Point
 
 _MOST = 5  # stand-ins
@@ -27,15 +28,8 @@ class Objects:
         stand_ins = self._stand_ins.get(run.keys["result"], lambda: _stand_ins(run))
         return run.changed(sources={"truth": stand_ins[:_MOST]}), True
 
-    def drawing(self, selection: Selection) -> Layer:
-        return Boxes(selection.get("truth_drawing") or [], "truth")
-
     def drag(self, drag: Drag) -> None:
-        if prepared := self._page.facts.get("prepared"):
-            self._page.select(truth_drawing=None if drag.done else tuple(drag.box.tolist()))
-            box = clip(prepared.to_original(drag.box), *prepared.original_size).round()
-            if drag.done and area(box) >= 1:
-                self._page.workspace.truth.add(box, LABEL)
+        drag_truth(self._page, drag, LABEL)
 
     def remove_drawn(self, point: Point) -> None:
         """Only boxes that were drawn as these pages draw them; others have the result page."""

@@ -9,6 +9,7 @@ from algorithms.boxes import FOUND_IOU
 from algorithms.pipeline import Array, Run
 from algorithms.proposals.inspection import closest_boxes
 from algorithms.proposals.recall import Recall
+from gui.lessons.common.truth import being_drawn
 from gui.lessons.networks.targets import STAND_IN_CAPTION
 from gui.lessons.selective_search.objects import Objects
 from gui.lessons.selective_search.ranking import rank_axis
@@ -40,7 +41,7 @@ class RecallPage(Page):
         proposals = run["proposals"].detections.boxes
         if not len(recall.objects) or not len(proposals):
             caption = "Drag a box around an object" if len(proposals) else "There are no proposals"
-            sheet.draw(self.picture, caption, picture_of(run), self.objects.drawing(selection))
+            sheet.draw(self.picture, caption, picture_of(run), being_drawn(selection))
             sheet.draw(self.curves, "")
             return
         count = self.frame(selection, len(proposals), default=-1) + 1
@@ -57,7 +58,7 @@ class RecallPage(Page):
             Boxes(recall.objects, "truth", name="stand-in" if stand_ins else "object"),
             Boxes(proposals[ranks[found]], labels=labels[found].tolist(), name="finds it"),
             Boxes(proposals[ranks[~found]], "rejected", labels=[*labels[~found]], name="misses it"),
-            self.objects.drawing(selection),
+            being_drawn(selection),
         )
         self._draw_curves(recall, count, sheet)
         others = "".join(
