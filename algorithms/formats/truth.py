@@ -49,6 +49,9 @@ class Truth:
     def __getitem__(self, rows: Array | slice) -> Self:
         return replace(self, **{name: column[rows] for name, column in vars(self).items()})
 
+    def equals(self, other: "Truth") -> bool:
+        return all(map(np.array_equal, vars(self).values(), vars(other).values()))
+
     @property
     def ignored(self) -> Array:
         return self.difficult | self.crowd

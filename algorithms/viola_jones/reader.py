@@ -61,7 +61,8 @@ def read_cascade(path: Path, label: str = "object") -> Cascade:
 def _new_format(top: Element) -> tuple[str, list[int], list[_Stage]]:
     kind = (_child(top, "featureType").text or "").strip().strip('"').lower()
     if kind not in ("haar", "lbp"):
-        raise _Broken(f"its features are {kind.upper()[:20]!r}, and only HAAR and LBP are supported")
+        shown = kind.upper()[:20]
+        raise _Broken(f"its features are {shown!r}, and only HAAR and LBP are supported")
     read_feature = _haar_feature if kind == "haar" else _lbp_feature
     features = [read_feature(element) for element in _child(top, "features")]
     stages = [

@@ -40,6 +40,7 @@ class GroundTruth(QObject):
         super().__init__(workspace)
         self.value: Truth | None = None
         self.unsaved: dict[tuple[str, str], tuple[Drawn, Truth]] = {}  # by name and content
+        self._on_disk = [Truth.of()]  # States of this picture's boxes that need no saving.
         self._workspace = workspace
         self._channel = workspace.workers.background()
 
@@ -48,25 +49,21 @@ class GroundTruth(QObject):
         self.value = None
         self.show(None)
         picture = self._workspace.picture
-        if self.value is None and picture.chosen and (path := picture.path):
+        if picture.chosen and (path := picture.path):
             self._channel.submit(lambda: truth_for(path), self.show)
 
     def show(self, truth: Truth | None) -> None:
         """Boxes that were drawn on this picture, and are not saved yet, come first."""
-        self._channel.cancel()
-        truth = self.unsaved[self._key][1] if self.edited else truth
-        if truth is not self.value:
-            self.value = truth
-            boxes = None if truth is None else Detections.of(truth.boxes, 1.0, truth.labels)
-            self._workspace.set_source("truth", boxes)
+        self._on_disk = [truth or Truth.of()]
+        self._hand_over(self.unsaved[self._key][1] if self.edited else truth)
 
     def load(self, annotation: Path) -> None:
-        picture, key = self._workspace.picture, self._key
+        picture = self._workspace.picture
         size = picture.source.value.shape[1::-1]
 
         def replace_drawn(truth: Truth) -> None:
-            self.unsaved.pop(key, None)
-            self.show(truth)
+            self._on_disk.append(truth)
+            self._edit(truth)
 
         path = picture.path or Path(picture.source.name)
         self._channel.submit(lambda: read_truth(annotation, path, size), replace_drawn)
@@ -96,9 +93,10 @@ class GroundTruth(QObject):
     def restore(self, truth: Truth | None) -> None:
         """Undo or redo."""
         self.unsaved.pop(self._key, None)
-        if truth is not None:
-            self.unsaved[self._key] = self.drawn, truth
-        self.show(truth)
+        boxes = truth or Truth.of()
+        if not any(map(boxes.equals, self._on_disk)):
+            self.unsaved[self._key] = self.drawn, boxes
+        self._hand_over(truth)
 
     @property
     def drawn(self) -> Drawn:
@@ -119,16 +117,33 @@ class GroundTruth(QObject):
         self._workspace.note_for_undo(self.value)
         self.restore(truth)
 
+    def _hand_over(self, truth: Truth | None) -> None:
+        self._channel.cancel()
+        if truth is not self.value:
+            self.value = truth
+            boxes = None if truth is None else Detections.of(truth.boxes, 1.0, truth.labels)
+            self._workspace.set_source("truth", boxes)
+
     def _save(self, key: tuple[str, str], drawn: Drawn, truth: Truth, parent: QWidget) -> None:
-        """The first boxes of a picture go beside it, with no question."""
+        """The first boxes of a picture go beside it with no question, if its folder takes them."""
+
+        def written(path: Path | None, *, overwrite: bool) -> bool:
+            if path is None:
+                return False
+            picture = drawn.path or Path(drawn.name)
+            try:
+                write_voc(path, truth, picture, drawn.size, overwrite=overwrite)
+            except InputError as error:
+                self._workspace.message.emit(str(error))
+                return False
+            self._workspace.status.emit(f"Saved {path}")
+            return True
+
         first = key in self.unsaved and drawn.path and not annotation_for(drawn.path)
         ask = partial(choose_destination, parent, f"Save the ground truth of {drawn.name}")
-        if not (path := drawn.beside if first else ask(drawn.beside, "VOC (*.xml)")):
-            return
-        try:
-            write_voc(path, truth, drawn.path or Path(drawn.name), drawn.size, overwrite=not first)
-        except InputError as error:
-            self._workspace.message.emit(str(error))
-        else:
+        if (first and written(drawn.beside, overwrite=False)) or written(
+            ask(drawn.beside, "VOC (*.xml)"), overwrite=True
+        ):
             self.unsaved.pop(key, None)
-            self._workspace.status.emit(f"Saved {path}")
+            if key == self._key:
+                self._on_disk = [truth]

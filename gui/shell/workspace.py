@@ -125,6 +125,8 @@ class Workspace(QObject):
         self.picture = OpenPicture(frame, None, chosen=True)
         self.run = self.run.changed(sources={"picture": frame})
         self.set_live(self.live)
+        self._forget_box_history()
+        self.truth.show(None)
         self.run_changed.emit()
 
     def set_live(self, live: bool) -> None:
@@ -178,6 +180,10 @@ class Workspace(QObject):
             target.append(self.truth.value)
             self.truth.restore(state)
 
+    def _forget_box_history(self) -> None:
+        for history in (self._undo, self._redo):
+            history[:] = [state for state in history if isinstance(state, dict)]
+
     def _remember(self) -> None:
         if self.ready:
             present = {n: s for n, s in self.run.sources.items() if s.value is not None}
@@ -205,8 +211,7 @@ class Workspace(QObject):
             self._undo, self._redo = [], []
             self.method_changed.emit()
         if new_picture:
-            for history in (self._undo, self._redo):
-                history[:] = [state for state in history if isinstance(state, dict)]
+            self._forget_box_history()
             self.camera.move(1.0, np.full(2, 0.5))
             self.mark(None)
             self.picture_changed.emit()

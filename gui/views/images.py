@@ -19,6 +19,7 @@ from gui.views.layer import HALO, Box, Key, Layer, View, as_image
 from gui.views.palettes import legend_colours, palette
 
 _IMAGE_BUDGET = 32 << 20  # bytes
+_PAGE, _PAGE_BUDGET = 8, 128 << 20  # So few images may be one page of a large picture.
 _LEAST_COST = 100_000  # A small array may keep a larger one alive.
 
 
@@ -36,10 +37,14 @@ class _Images:
             cost = values.nbytes + image.sizeInBytes() + _LEAST_COST
             self._kept[key] = values, image, cost  # No other array can get that address meanwhile.
             self._used += cost
-            while len(self._kept) > 1 and self._used > _IMAGE_BUDGET:
+            while len(self._kept) > 1 and self._used > self._budget:
                 self._used -= self._kept.popitem(last=False)[1][2]
         self._kept.move_to_end(key)
         return self._kept[key][1]
+
+    @property
+    def _budget(self) -> int:
+        return _IMAGE_BUDGET if len(self._kept) > _PAGE else _PAGE_BUDGET
 
 
 _images = _Images()

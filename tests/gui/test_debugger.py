@@ -18,7 +18,7 @@ def test_why_not_here_jumps_to_the_step_and_its_fix_works(app):
     why = app.open("viola-jones", "integral").set(min_neighbors=60).window.why
     app.press(Qt.Key.Key_D, Qt.KeyboardModifier.ControlModifier)
     app.drag(app.page.picture, *FACE).settle(background=True)
-    assert why.isVisible() and app.workspace.step == "grouping" and app.formula.endswith("dropped")
+    assert why.isVisible() and app.workspace.step == "grouping" and app.formula.endswith("rejected")
     assert "min_neighbors: 60 → 39" in why.remedy.text() and "adds no others" in why.remedy.text()
     app.push(why.apply).settle(background=True)
     assert why.verdict.text() == "Found" and app.formula.endswith("kept")
@@ -113,6 +113,35 @@ def test_a_removed_box_comes_back_and_quitting_can_save(app, monkeypatch, tmp_pa
 
     monkeypatch.setattr(QMessageBox, "exec", press_enter)
     assert app.window.close() and truth_for(picture).boxes.tolist() == [[177, 66, 272, 161]]
+
+
+def test_boxes_are_unsaved_exactly_when_they_differ_from_the_file(app, tmp_path):
+    picture = Path(shutil.copy(SAMPLES["astronaut"].path, tmp_path / "a.png"))
+    workspace = app.open("viola-jones", "result", picture=picture).settle(background=True).workspace
+    truth = workspace.truth
+    truth.add(np.ravel(FACE), "face")
+    truth.save(app.window)
+    workspace.undo()
+    assert truth.edited and not truth.value
+    workspace.redo()
+    assert not truth.edited
+    truth.add(np.array([1, 1, 50, 50]), "face")
+    truth.load(picture.with_suffix(".xml"))
+    app.settle(background=True)
+    assert len(truth.value) == 1 and not truth.edited
+    workspace.undo()
+    assert len(truth.value) == 2 and truth.edited
+
+
+def test_boxes_go_elsewhere_if_the_pictures_folder_is_gone(app, monkeypatch, tmp_path):
+    (stick := tmp_path / "stick").mkdir()
+    picture = Path(shutil.copy(SAMPLES["astronaut"].path, stick / "a.png"))
+    truth = app.open("viola-jones", picture=picture).settle(background=True).workspace.truth
+    truth.add(np.ravel(FACE), "face")
+    shutil.rmtree(stick)
+    monkeypatch.setattr("gui.shell.truth.choose_destination", lambda *_: tmp_path / "a.xml")
+    assert truth.save_all(app.window)
+    assert truth_for(Path(shutil.copy(SAMPLES["astronaut"].path, tmp_path / "a.png")))
 
 
 def test_a_false_alarm_is_called_one_and_can_be_removed(app):

@@ -104,6 +104,33 @@ def test_scenes_are_reordered_retaken_and_deleted(app):
     assert steps == ["candidates", "nms", "overlap"]
 
 
+def test_undo_loses_no_words(app, monkeypatch):
+    panel = app.open("nms").window.lectures
+    add_scene(app)
+    app.go_to("overlap").push(panel.retake).settle(background=True)
+    panel.note.setPlainText("precious")
+    scene = app.push(panel.undo).window.lectures.document.scene
+    assert (scene.step, scene.note) == ("candidates", "precious")
+    assert app.push(panel.undo).window.lectures.document.scene is None
+
+    asked = []
+    monkeypatch.setattr("gui.tools.lectures.panel.confirm", lambda *_, **__: asked.append(True))
+    panel.new()
+    scene = app.push(panel.redo).push(panel.redo).window.lectures.document.scene
+    assert asked and (scene.step, scene.note) == ("overlap", "precious")
+
+
+def test_a_lecture_saved_on_the_way_out_is_not_offered_again(app, tmp_path):
+    document = app.open("nms").window.lectures.document
+    add_scene(app)
+    document.save_now(tmp_path / "a.detscope")
+    assert app.window.lectures.put_away()
+    second = Driver()
+    second.window.start(method="nms")
+    assert second.settle(background=True).window.lectures.document.scene is None
+    second.close()
+
+
 def test_backbones_are_asked_for_once_and_a_scene_without_one_is_covered(app, monkeypatch):
     asked = []
     monkeypatch.setattr("gui.shell.files.confirm", lambda *words, **_: asked.append(words[2]))

@@ -1,6 +1,6 @@
 """The lecture that is open: its scenes, its file, and which scene is on show."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,6 +16,9 @@ from gui.shell.opening import Opened, Request
 from gui.tools.lectures.recovery import Recovery
 from gui.tools.lectures.scenes import Snapshot, missing_models, prepare, show_scene
 
+Entry = tuple[object, Scene]  # A scene, under a token that outlasts rewording and retaking.
+State = tuple[list[Entry], int]  # The list of scenes, and which is current.
+
 
 class Document(QObject):
     changed = Signal()  # the list of scenes, or which is current
@@ -30,7 +33,9 @@ class Document(QObject):
         self.in_place = False  # Has the scene that was last asked for arrived?
         self.ahead: tuple[Scene, Opened] | None = None
         self._view, self._workspace = view, view.workspace
-        self.earlier: list[tuple[Lecture, int]] = []  # Before each change to the list of scenes.
+        self.earlier: list[State] = []  # Before each change to the list of scenes.
+        self.later: list[State] = []  # Before each undo.
+        self._entries: list[Entry] = []
         self._recovery = Recovery()
         self._snapshots: list[tuple[Snapshot, bool]] = []
         workers = view.workspace.workers
@@ -63,7 +68,8 @@ class Document(QObject):
 
     def recover(self, then: Callable[[], None]) -> None:
         def adopt(lecture: Lecture) -> None:
-            self.lecture, self.unsaved = lecture, True
+            self._take(lecture)
+            self.unsaved = True
             self.changed.emit()
             then()
 
@@ -76,8 +82,8 @@ class Document(QObject):
 
     def start_over(self, lecture: Lecture, path: Path | None = None) -> None:
         self._forget_copy()
-        self.lecture, self.path, self.index, self.unsaved = lecture, path, 0, False
-        self.earlier.clear()
+        self._take(lecture)
+        self.path, self.unsaved = path, False
         self.changed.emit()
 
     def save(self, path: Path) -> None:
@@ -85,22 +91,23 @@ class Document(QObject):
 
         def saved(_: None) -> None:
             if self.lecture is lecture:
-                self._forget_copy()
-                self.path, self.unsaved = path, False
-                self.changed.emit()
+                self._saved(path)
 
         self._saving.submit(partial(write_lecture, path, lecture), saved)
 
     def save_now(self, path: Path) -> None:
         """For when the lecture is about to be replaced."""
+        self._saving.cancel()
+        self._saving.join(600)
         write_lecture(path, self.lecture)
-        self.path, self.unsaved = path, False
+        self._saved(path)
 
     def undo(self) -> None:
         """Take back the last adding, retaking, moving or deleting. Words typed since then stay."""
-        if self.earlier:
-            before, index = self.earlier.pop()
-            self._edit(before.scenes, index)
+        self._travel(self.earlier, self.later)
+
+    def redo(self) -> None:
+        self._travel(self.later, self.earlier)
 
     def put_away(self) -> None:
         """Before quitting: finish what is being written, and leave unsaved work for next time."""
@@ -121,24 +128,20 @@ class Document(QObject):
             self._store_next()
 
     def reword(self, **words: str) -> None:
-        if old := self.scene:
-            new = old.model_copy(update=words)
-            self.earlier = [
-                (replace(each, scenes=tuple(new if s is old else s for s in each.scenes)), index)
-                for each, index in self.earlier
-            ]
-            self._splice(1, [new], self.index)
+        if self._entries:
+            token, scene = self._entries[self.index]
+            self._splice([(token, scene.model_copy(update=words))], self.index)
 
     def remove(self) -> None:
-        self.earlier.append((self.lecture, self.index))
-        self._splice(1, [], min(self.index, len(self.lecture.scenes) - 2))
+        self._note_for_undo()
+        self._splice([], min(self.index, len(self._entries) - 2))
 
     def move(self, by: int) -> None:
-        scenes, target = list(self.lecture.scenes), self.index + by
-        if 0 <= target < len(scenes):
-            self.earlier.append((self.lecture, self.index))
-            scenes.insert(target, scenes.pop(self.index))
-            self._edit(scenes, target)
+        entries, target = list(self._entries), self.index + by
+        if 0 <= target < len(entries):
+            self._note_for_undo()
+            entries.insert(target, entries.pop(self.index))
+            self._edit(entries, target)
 
     def show(self, index: int) -> None:
         if not 0 <= index < len(self.lecture.scenes):
@@ -177,22 +180,44 @@ class Document(QObject):
         self._storing.submit(self._snapshots[0][0].store, stored, stored)
 
     def _insert(self, single: Lecture, copy: bool = True) -> None:
-        (scene,), replacing, old = single.scenes, self._snapshots.pop(0)[1], self.scene
-        self.earlier.append((self.lecture, self.index))
+        (scene,), replacing = single.scenes, self._snapshots.pop(0)[1]
+        self._note_for_undo()
         self.lecture = replace(self.lecture, files={**self.lecture.files, **single.files})
-        words = {"title": lesson_text(scene.method).steps[scene.step].title}
-        if replacing and old:
-            words = {"title": old.title, "note": old.note, "question": old.question}
-        scenes = [*([old] if old and not replacing else []), scene.model_copy(update=words)]
-        self._splice(1, scenes, self.index + len(scenes) - 1, copy)
+        entries = self._entries[self.index : self.index + 1]
+        if replacing and entries:
+            entries = [(token, _worded_as(old, scene)) for token, old in entries]
+        else:
+            title = lesson_text(scene.method).steps[scene.step].title
+            entries.append((object(), scene.model_copy(update={"title": title})))
+        self._splice(entries, self.index + len(entries) - 1, copy)
 
-    def _splice(self, count: int, new: Sequence[Scene], index: int, copy: bool = True) -> None:
-        scenes = list(self.lecture.scenes)
-        scenes[self.index : self.index + count] = new
-        self._edit(scenes, index, copy)
+    def _take(self, lecture: Lecture) -> None:
+        self.lecture, self.index, self.earlier, self.later = lecture, 0, [], []
+        self._entries = [(object(), scene) for scene in lecture.scenes]
 
-    def _edit(self, scenes: Sequence[Scene], index: int, copy: bool = True) -> None:
-        self.lecture = replace(self.lecture, scenes=tuple(scenes))
+    def _saved(self, path: Path) -> None:
+        self._forget_copy()
+        self.path, self.unsaved = path, False
+        self.changed.emit()
+
+    def _note_for_undo(self) -> None:
+        self.earlier.append((self._entries, self.index))
+        self.later.clear()
+
+    def _travel(self, source: list[State], target: list[State]) -> None:
+        if source:
+            (entries, index), now = source.pop(), dict(self._entries)
+            target.append((self._entries, self.index))
+            self._edit([(at, _worded_as(now.get(at, each), each)) for at, each in entries], index)
+
+    def _splice(self, new: list[Entry], index: int, copy: bool = True) -> None:
+        """Put these in the current scene's place."""
+        entries = [*self._entries[: self.index], *new, *self._entries[self.index + 1 :]]
+        self._edit(entries, index, copy)
+
+    def _edit(self, entries: list[Entry], index: int, copy: bool = True) -> None:
+        self._entries = entries
+        self.lecture = replace(self.lecture, scenes=tuple(scene for _, scene in entries))
         self.index, self.unsaved = max(index, 0), True
         self.changed.emit()
         try:
@@ -207,6 +232,10 @@ class Document(QObject):
         self._copying.cancel()
         self._copying.join(60)
         self._recovery.discard()
+
+
+def _worded_as(model: Scene, scene: Scene) -> Scene:
+    return scene.model_copy(update=model.model_dump(include={"title", "note", "question"}))
 
 
 def _computed(lecture: Lecture, scene: Scene) -> tuple[Scene, Opened]:  # worker thread

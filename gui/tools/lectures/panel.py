@@ -57,6 +57,7 @@ class LecturePanel(QWidget):
         )
         self.delete = button("Delete", document.remove)
         self.undo = button("Undo", document.undo, "The last change to the list of scenes")
+        self.redo = button("Redo", document.redo, "What Undo took back")
         present = button("Present (F5)", self.wants_presenting.emit)
         self._editor = column(
             row(self.up, self.down, self.retake, self.delete, spacing=3),
@@ -66,7 +67,7 @@ class LecturePanel(QWidget):
             spacing=3,
         )
         top = row(button("Add scene", self.add_scene, "Ctrl+M"), present, spacing=3)
-        about = row((self.name, 1), self.undo, spacing=3)
+        about = row((self.name, 1), self.undo, self.redo, spacing=3)
         fill(self, column(top, about, (self.scenes, 3), (self._editor, 2), spacing=4), 3)
         document.changed.connect(self._follow)
         workspace.step_changed.connect(self._leave_editors)
@@ -114,7 +115,8 @@ class LecturePanel(QWidget):
 
     def _may_replace(self) -> bool:
         question = "The open lecture has changes that are not saved."
-        unsaved = self.document.unsaved and self.document.scene
+        document = self.document
+        unsaved = document.unsaved and (document.scene or document.earlier or document.later)
         return not unsaved or confirm(self, "Lecture", question, "Discard", save=self._save_first)
 
     def _save_first(self) -> bool:
@@ -170,4 +172,5 @@ class LecturePanel(QWidget):
                 box.setCursorPosition(0)
         self.scenes.viewport().update()
         self.undo.setVisible(bool(document.earlier))
+        self.redo.setVisible(bool(document.later))
         self._editor.setEnabled(scene is not None)
