@@ -47,7 +47,13 @@ def set_up(
         from algorithms.formats.presets import find_preset  # pydantic is slow to import.
 
         settings, its_model = find_preset(method, preset)
-        changes, model = settings | changes, model or its_model
+        changes = settings | changes
+        if its_model and method.models and not model:
+            try:
+                method.models.locate(its_model)
+            except InputError as error:
+                raise InputError(f"the preset {preset!r}: {error}") from error
+        model = model or its_model
     resolve_settings(method.parameters, changes)  # A typing slip is reported before any reading.
     if model and not method.models:
         raise InputError(f"--model: {method.name} has no model")

@@ -4,7 +4,6 @@ import inspect
 import math
 import re
 import textwrap
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,7 +13,7 @@ import numpy as np
 from algorithms.debugging.exercise_runner import run_student
 from algorithms.formats.files import MAX_TEXT, atomic_write, read_bytes
 from algorithms.pipeline import Array, InputError
-from algorithms.pipeline.exercises import Arguments, Exercise, Solution
+from algorithms.pipeline.exercises import Arguments, Exercise
 from algorithms.pipeline.picture import prepare_picture, to_grey
 
 TIME_LIMIT = 10.0  # seconds, for all cases together
@@ -189,19 +188,29 @@ def _difference(exercise: Exercise, theirs: Array, ours: Array) -> Array:
 
 
 def _common_mistakes(exercise: Exercise, verdicts: list[Verdict]) -> list[list[str]]:
-    """For each case, the hints whose mistake gives their result, the most widely fitting first."""
+    """For each case, the hints whose mistake gives their result, the most widely fitting first.
 
-    def gives(solution: Solution, verdict: Verdict) -> bool:
-        with np.errstate(all="ignore"):
-            wrong, theirs = exercise.answer(verdict.arguments, solution), verdict.theirs
-        if theirs is None or wrong.shape != theirs.shape:
+    A mistake that fits fewer than half of the cases in which it would show is a coincidence.
+    """
+
+    def agree(one: Array, other: Array) -> bool:
+        if one.shape != other.shape:
             return False
-        both_nan = np.isnan(theirs) & np.isnan(wrong)
-        return not _difference(exercise, theirs, wrong)[~both_nan].any()
+        return not _difference(exercise, one, other)[~(np.isnan(one) & np.isnan(other))].any()
 
-    fitting = [[h for h, wrong in exercise.mistakes.items() if gives(wrong, v)] for v in verdicts]
-    support = Counter(hint for hints in fitting for hint in hints)
-    return [sorted(hints, key=lambda hint: -support[hint]) for hints in fitting]
+    fitting: dict[str, list[int]] = {}
+    for hint, mistake in exercise.mistakes.items():
+        shows, fits = 0, []
+        for place, verdict in enumerate(verdicts):
+            with np.errstate(all="ignore"):
+                wrong = exercise.answer(verdict.arguments, mistake)
+            if verdict.theirs is not None and not agree(wrong, verdict.ours):
+                shows += 1
+                fits += [place] * agree(verdict.theirs, wrong)
+        if 2 * len(fits) >= shows:
+            fitting[hint] = fits
+    hints = sorted(fitting, key=lambda hint: -len(fitting[hint]))
+    return [[hint for hint in hints if place in fitting[hint]] for place in range(len(verdicts))]
 
 
 def _hint(verdict: Verdict, mistakes: list[str], changed: str) -> str:

@@ -115,6 +115,10 @@ class Theme:
                                     border: 1px solid {ink("border")}; padding: 3px 8px; }}
         QPushButton:hover, QToolButton:hover, QPushButton:focus, QToolButton:focus {{
             border-color: {ink("text")}; }}
+        QPushButton:focus {{ text-decoration: underline; }}
+        QComboBox:focus, QCheckBox:focus, QTabBar::tab:focus {{ color: {ink("current")}; }}
+        QListWidget {{ border: 1px solid {ink("border")}; }}
+        QListWidget:focus {{ border-color: {ink("text")}; }}
         QPushButton:checked, QToolButton:checked, QPushButton#primary:enabled {{
             background: {self.mark("current")}; color: #14181f; }}
         QFileDialog QToolButton {{ background: {self.mark("neutral")}; padding: 1px; }}

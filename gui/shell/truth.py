@@ -33,13 +33,24 @@ class Drawn:
         return (self.path or Path(self.name)).with_suffix(".xml")
 
 
+PictureKey = tuple[str, str, Path | None]  # name, content and file
+
+
+@dataclass(frozen=True)
+class BoxesBefore:
+    """An entry of the undo history. It applies only while its picture is open."""
+
+    key: PictureKey
+    truth: Truth | None
+
+
 class GroundTruth(QObject):
     """Steps get it as the source `truth`. Drawn boxes wait here, by picture, until saved."""
 
     def __init__(self, workspace: "Workspace") -> None:
         super().__init__(workspace)
         self.value: Truth | None = None
-        self.unsaved: dict[tuple[str, str], tuple[Drawn, Truth]] = {}  # by name and content
+        self.unsaved: dict[PictureKey, tuple[Drawn, Truth]] = {}
         self._on_disk = [Truth.of()]  # States of this picture's boxes that need no saving.
         self._workspace = workspace
         self._channel = workspace.workers.background()
@@ -55,7 +66,14 @@ class GroundTruth(QObject):
     def show(self, truth: Truth | None) -> None:
         """Boxes that were drawn on this picture, and are not saved yet, come first."""
         self._on_disk = [truth or Truth.of()]
-        self._hand_over(self.unsaved[self._key][1] if self.edited else truth)
+        self._hand_over(self.unsaved[self.key][1] if self.key in self.unsaved else truth)
+
+    def show_exactly(self, truth: Truth | None) -> None:
+        """For a scene. Boxes that were drawn since stay unsaved, and undo brings them back."""
+        self.show(truth)
+        if self.edited and not (self.value or Truth.of()).equals(truth or Truth.of()):
+            self._workspace.note_for_undo(self.state)
+        self._hand_over(truth)
 
     def load(self, annotation: Path) -> None:
         picture = self._workspace.picture
@@ -82,7 +100,7 @@ class GroundTruth(QObject):
         self._edit(self.value[np.arange(len(self.value)) != index])
 
     def save(self, parent: QWidget) -> None:
-        self._save(self._key, self.drawn, self.value or Truth.of(), parent)
+        self._save(self.key, self.drawn, self.value or Truth.of(), parent)
         self._workspace.select()  # The Save button follows.
 
     def save_all(self, parent: QWidget) -> bool:
@@ -92,10 +110,10 @@ class GroundTruth(QObject):
 
     def restore(self, truth: Truth | None) -> None:
         """Undo or redo."""
-        self.unsaved.pop(self._key, None)
+        self.unsaved.pop(self.key, None)
         boxes = truth or Truth.of()
         if not any(map(boxes.equals, self._on_disk)):
-            self.unsaved[self._key] = self.drawn, boxes
+            self.unsaved[self.key] = self.drawn, boxes
         self._hand_over(truth)
 
     @property
@@ -106,15 +124,21 @@ class GroundTruth(QObject):
 
     @property
     def edited(self) -> bool:
-        return self._key in self.unsaved
+        return self.key in self.unsaved and self.unsaved[self.key][1].equals(
+            self.value or Truth.of()
+        )
 
     @property
-    def _key(self) -> tuple[str, str]:
-        source = self._workspace.picture.source
-        return source.name, source.key
+    def key(self) -> PictureKey:
+        picture = self._workspace.picture
+        return picture.source.name, picture.source.key, picture.path if picture.chosen else None
+
+    @property
+    def state(self) -> BoxesBefore:
+        return BoxesBefore(self.key, self.value)
 
     def _edit(self, truth: Truth) -> None:
-        self._workspace.note_for_undo(self.value)
+        self._workspace.note_for_undo(self.state)
         self.restore(truth)
 
     def _hand_over(self, truth: Truth | None) -> None:
@@ -124,7 +148,7 @@ class GroundTruth(QObject):
             boxes = None if truth is None else Detections.of(truth.boxes, 1.0, truth.labels)
             self._workspace.set_source("truth", boxes)
 
-    def _save(self, key: tuple[str, str], drawn: Drawn, truth: Truth, parent: QWidget) -> None:
+    def _save(self, key: PictureKey, drawn: Drawn, truth: Truth, parent: QWidget) -> None:
         """The first boxes of a picture go beside it with no question, if its folder takes them."""
 
         def written(path: Path | None, *, overwrite: bool) -> bool:
@@ -139,11 +163,14 @@ class GroundTruth(QObject):
             self._workspace.status.emit(f"Saved {path}")
             return True
 
-        first = key in self.unsaved and drawn.path and not annotation_for(drawn.path)
+        old = annotation_for(drawn.path) if drawn.path else None
+        first = key in self.unsaved and drawn.path and not old
+        suggestion = old if old and old.suffix.lower() == ".xml" else drawn.beside
         ask = partial(choose_destination, parent, f"Save the ground truth of {drawn.name}")
         if (first and written(drawn.beside, overwrite=False)) or written(
-            ask(drawn.beside, "VOC (*.xml)"), overwrite=True
+            ask(suggestion, "VOC (*.xml)"), overwrite=True
         ):
-            self.unsaved.pop(key, None)
-            if key == self._key:
+            if key in self.unsaved and self.unsaved[key][1].equals(truth):
+                del self.unsaved[key]
+            if key == self.key:
                 self._on_disk = [truth]

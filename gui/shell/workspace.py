@@ -8,18 +8,17 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from algorithms.formats.truth import Truth
 from algorithms.pipeline import Array, Cache, InputError, Method, Run, Source, Value
 from algorithms.pipeline.cache import SHARED_CACHE
 from algorithms.pipeline.models import NotFetched
 from gui.shell.lesson import Lesson, lesson_names
 from gui.shell.opening import Memory, Opened, OpenPicture, Request, read_request
-from gui.shell.truth import GroundTruth
+from gui.shell.truth import BoxesBefore, GroundTruth
 from gui.shell.workers import Workers, error_text
 from gui.views.canvas import Camera
 
 _ONE_GESTURE = 0.7  # s. Changes to the same parameters this close together are undone as one.
-Earlier = dict[str, Value] | Truth | None  # Settings, or the picture's ground truth.
+Earlier = dict[str, Value] | BoxesBefore  # Settings, or a picture's ground truth.
 
 
 class Workspace(QObject):
@@ -125,7 +124,6 @@ class Workspace(QObject):
         self.picture = OpenPicture(frame, None, chosen=True)
         self.run = self.run.changed(sources={"picture": frame})
         self.set_live(self.live)
-        self._forget_box_history()
         self.truth.show(None)
         self.run_changed.emit()
 
@@ -169,20 +167,21 @@ class Workspace(QObject):
         return True
 
     def _travel(self, source: list[Earlier], target: list[Earlier]) -> None:
-        if not source:
+        places = [
+            n
+            for n, each in enumerate(source)
+            if isinstance(each, dict) or each.key == self.truth.key
+        ]
+        if not places:
             return
         self._last_change = set(), 0.0
-        if isinstance(state := source.pop(), dict):
+        if isinstance(state := source.pop(places[-1]), dict):
             target.append(self.run.settings)
             self._change_run(state)
             self.run_changed.emit()
         else:
-            target.append(self.truth.value)
-            self.truth.restore(state)
-
-    def _forget_box_history(self) -> None:
-        for history in (self._undo, self._redo):
-            history[:] = [state for state in history if isinstance(state, dict)]
+            target.append(self.truth.state)
+            self.truth.restore(state.truth)
 
     def _remember(self) -> None:
         if self.ready:
@@ -208,10 +207,10 @@ class Workspace(QObject):
         if new_method or new_picture or request.model or request.whole:
             self.selection = dict(opened.selection or {})
         if new_method:
-            self._undo, self._redo = [], []
+            for history in (self._undo, self._redo):
+                history[:] = [state for state in history if isinstance(state, BoxesBefore)]
             self.method_changed.emit()
         if new_picture:
-            self._forget_box_history()
             self.camera.move(1.0, np.full(2, 0.5))
             self.mark(None)
             self.picture_changed.emit()

@@ -20,6 +20,7 @@ from gui.shell.workspace import Workspace
 from gui.views import plural
 from gui.views.layout import button, column, fill, label, scrolling
 
+_FLOOD = 200  # other detections. A change that adds more is not called a fix.
 _INVITATION = (
     "Draw a box on an object that was missed, to learn which step lost it and what would "
     "recover it. Or click a detection in the Result step, to trace it back."
@@ -159,7 +160,10 @@ class WhyPanel(QWidget):
             return
         effect = f"A rerun with this finds it, and adds {_others(fix.extra_detections)}."
         lost = f" It loses {plural(fix.lost_detections, 'detection')}." * bool(fix.lost_detections)
-        self._propose(fix, "Apply the fix", "", effect + lost)
+        if fix.extra_detections > _FLOOD:
+            self._propose(fix, "Try it", "It takes a flood of other boxes:\n", effect + lost)
+        else:
+            self._propose(fix, "Apply the fix", "", effect + lost)
 
     def _offer_removal(self, fix: Fix | None) -> None:
         if fix:

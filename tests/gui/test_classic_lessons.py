@@ -41,7 +41,7 @@ def test_a_dragged_window_is_followed_into_the_microscope(app):
         app.run["pyramid"], app.run["scan"], *trace.window
     )
     app.go_to("window")
-    assert app.page.facts["trace"].window == trace.window and app.formula.endswith("reject")
+    assert app.page.facts["trace"].window == trace.window and app.formula.endswith("failed")
     app.click(app.page.stages, (3, 0))
     assert "stage 3: its 27 votes" in app.formula
 
@@ -91,7 +91,7 @@ def test_thresholds_are_dragged_on_their_plots(app):
     app.open("hog", "threshold").drag(app.page.histogram, (0.7, 1), (-0.5, 1))
     assert app.run.settings["score_threshold"] == pytest.approx(-0.5, abs=0.06)
     app.open("viola-jones", "grouping").drag(app.page.votes, (2, 0.5), (2, 1.8))
-    assert app.formula.endswith("dropped")
+    assert app.formula.endswith("rejected")
 
 
 def test_nms_on_drawn_boxes_goes_forwards_and_backwards(app):

@@ -131,6 +131,17 @@ def test_boxes_are_unsaved_exactly_when_they_differ_from_the_file(app, tmp_path)
     assert len(truth.value) == 1 and not truth.edited
     workspace.undo()
     assert len(truth.value) == 2 and truth.edited
+    app.open(picture=SAMPLES["coffee"].path).workspace.undo()
+    assert truth.value is None
+    app.open(picture=picture).settle(background=True).workspace.undo()
+    assert len(truth.value) == 1 and not truth.edited
+
+
+def test_a_new_box_is_counted_with_those_that_are_there(app):
+    page = app.open("viola-jones", "result").page
+    app.workspace.truth.add(np.array([1, 1, 50, 50]), "Face")
+    app.push(page.modes.buttons["truth"]).drag(page.picture, *FACE)
+    assert "(1 + 1 missed) = 0.50" in app.formula
 
 
 def test_boxes_go_elsewhere_if_the_pictures_folder_is_gone(app, monkeypatch, tmp_path):

@@ -156,3 +156,19 @@ def test_every_control_on_every_tab_has_a_name_and_a_key(app, tool):
         app.wait(window.isActiveWindow)
         QTest.keyClick(window.windowHandle(), Qt.Key.Key_Escape)
         assert not window.isVisible()
+
+
+@pytest.mark.parametrize("tool", [None, *TOOLS], ids=lambda tool: tool.widget if tool else "main")
+def test_every_tab_stop_shows_that_it_has_the_focus(app, tool):
+    app.open("viola-jones", "result")
+    window = app.window.open_tool(tool) if tool else app.window
+    app.settle(background=True).wait(window.isActiveWindow)
+    seen, unmarked = [], []
+    while window.focusNextChild() and (widget := window.focusWidget()) not in seen:
+        seen.append(widget)
+        focused = window.grab().toImage()
+        widget.clearFocus()
+        if window.grab().toImage() == focused:
+            unmarked.append((type(widget).__name__, widget.accessibleName()))
+        widget.setFocus()
+    assert seen and not unmarked

@@ -109,15 +109,26 @@ def test_undo_loses_no_words(app, monkeypatch):
     add_scene(app)
     app.go_to("overlap").push(panel.retake).settle(background=True)
     panel.note.setPlainText("precious")
-    scene = app.push(panel.undo).window.lectures.document.scene
-    assert (scene.step, scene.note) == ("candidates", "precious")
+    QTest.keyClicks(panel.title, "!!")
+    assert app.push(panel.undo).window.lectures.document.scene.note == ""
+    assert app.push(panel.undo).settle(background=True).workspace.step == "candidates"
     assert app.push(panel.undo).window.lectures.document.scene is None
 
     asked = []
     monkeypatch.setattr("gui.tools.lectures.panel.confirm", lambda *_, **__: asked.append(True))
     panel.new()
-    scene = app.push(panel.redo).push(panel.redo).window.lectures.document.scene
-    assert asked and (scene.step, scene.note) == ("overlap", "precious")
+    app.push(panel.redo).push(panel.redo).push(panel.redo).settle(background=True)
+    assert asked and (app.workspace.step, app.view.heading.text.text()) == ("overlap", "precious")
+
+
+def test_a_scene_shows_its_own_boxes_and_later_ones_are_kept(app):
+    truth = app.open("viola-jones", "result").workspace.truth
+    add_scene(app)
+    truth.add(np.array([10.0, 10, 90, 90]), "face")
+    app.window.lectures.document.show(0)
+    app.settle(background=True)
+    assert truth.value is None and truth.unsaved and not truth.edited
+    assert len(app.press(Key.Key_Z, CONTROL).workspace.truth.value) == 1 and truth.edited
 
 
 def test_a_lecture_saved_on_the_way_out_is_not_offered_again(app, tmp_path):

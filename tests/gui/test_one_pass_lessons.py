@@ -90,11 +90,11 @@ def test_detr_follows_a_query_and_shows_why_it_needs_no_nms(app):
     run = app.run
     app.click(app.page.picture, WALKER)
     query = app.workspace.selection["query"]
-    assert f"Query {query} says person" in app.formula
+    assert f"Query {query + 1} says person" in app.formula
     app.hover(app.page.queries, tuple(app.page.facts["tiles"][7, :2] + 0.3))
-    assert "Query 7 says" in app.formula
+    assert "Query 8 says" in app.formula
     app.go_to("predictions").press(Qt.Key.Key_Home)
-    assert f"After layer 1, query {query}" in app.formula
+    assert f"After layer 1, query {query + 1}" in app.formula
     assert "→ matched" in app.go_to("matching").formula
     assert "last layer it would remove 0" in app.go_to("duplicates").formula
     assert app.run is run

@@ -51,7 +51,7 @@ def test_the_tree_scrubs_the_merges_and_the_formula_adds_up(app):
     assert one.sum() + other.sum() == tree.sizes[tree.leaves + merge]
     assert f"= {app.run.events('merges')[page.timeline.index].score:.2f}," in app.formula
     assert app.press(Qt.Key.Key_Right).page.facts["merge"] == merge + 1
-    assert "0 × colour" in app.set(colour_weight=0).formula
+    assert "0 · colour" in app.set(colour_weight=0).formula
 
 
 def test_clicking_a_place_again_and_again_grows_its_region(app):

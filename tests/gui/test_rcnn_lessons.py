@@ -50,7 +50,7 @@ def test_a_filter_opens_its_map_and_deeper_cells_see_more(app):
     app.click(page.picture, (200, 120))
     deep = box_of(page.picture, "tint2")
     app.click(page.browser.filters, middle(page.facts["filter_tiles"][9]))
-    assert "conv1" in app.formula and "channel 9," in app.formula and "7 × 7 px" in app.formula
+    assert "conv1" in app.formula and "channel 10," in app.formula and "7 × 7 px" in app.formula
     field = box_of(page.picture, "tint2")
     assert field[2] - field[0] == pytest.approx(7 * 512 / 256)
     assert middle(field) == pytest.approx((200, 120), abs=5)

@@ -96,7 +96,8 @@ def test_pictures_come_by_drop_paste_folder_gallery_and_recent(app, tmp_path):
     dropped.setUrls([QUrl.fromLocalFile(str(tmp_path))])
     app.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, dropped, LEFT, PLAIN))
     assert (
-        "a.PNG   3000×30, shrunk by max_side to 1280×13" in app.settle().window.about_picture.text()
+        "a.PNG   3000 × 30, shrunk by max_side to 1280 × 13"
+        in app.settle().window.about_picture.text()
     )
     assert app.press(Key.Key_Right, CONTROL).workspace.picture.path.name == "b é.png"
 

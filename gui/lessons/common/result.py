@@ -167,8 +167,14 @@ def _known_labels(run: Run) -> tuple[str, ...]:
 
 
 def _default_label(run: Run) -> str:
-    known = _known_labels(run)
-    return known[0] if len(known) == 1 else "person" if "person" in known else "object"
+    """The model's class, spelt as in the boxes that are there, so that all count together."""
+    known, truth = (
+        _known_labels(run),
+        run.sources["truth"].value if "truth" in run.sources else None,
+    )
+    own = known[0] if len(known) == 1 else "person" if "person" in known else "object"
+    present = [] if truth is None else np.unique(truth.labels).tolist()
+    return pair_labels(known, present).get(own, own)
 
 
 def _judged(run: Run, truth: Truth) -> tuple[list[Layer], str]:

@@ -49,8 +49,7 @@ class StepBar(QWidget):
         with QPainter(self) as painter:
             painter.setFont(theme.font(0.88))
             painter.setPen(QColor(theme.mark("window")))
-            visible = {name: place for name, place in self.places().items() if place.width() >= 1}
-            for index, (name, place) in enumerate(visible.items()):
+            for index, (name, place) in enumerate(self.places().items()):
                 shade = QColor(theme.mark("tint2" if index % 2 else "tint3"))
                 painter.fillRect(place.adjusted(0, 0, -(place.width() > 2), 0), shade)
                 title, seconds = self.steps[name]

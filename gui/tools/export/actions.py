@@ -37,12 +37,14 @@ def save_step(window: "Window") -> None:
 
 
 def copy_widget(widget: QWidget) -> None:
-    QApplication.clipboard().setImage(photograph(widget, _SHARP))
+    with without_controls(widget):
+        QApplication.clipboard().setImage(photograph(widget, _SHARP))
 
 
 def save_widget(widget: QWidget, name: str) -> None:
     if path := choose_destination(widget, "Export", Path(f"{name}.png"), _KINDS):
-        save_figure(widget, path, _SHARP)
+        with without_controls(widget):
+            save_figure(widget, path, _SHARP)
 
 
 def save_playback(window: "Window") -> None:

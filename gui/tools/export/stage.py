@@ -28,20 +28,19 @@ Tell = Callable[[float], None]  # Hears of the progress, and may raise Cancelled
 
 
 @contextmanager
-def without_controls(view: LessonView) -> Iterator[None]:
+def without_controls(widget: QWidget) -> Iterator[None]:
     """Hide what only serves the mouse. Sliders, chosen options and buttons called "name" stay."""
+    heading: list[QWidget] = []
+    if isinstance(widget, LessonView):
+        heading, widget = [widget.heading.buttons, widget.heading.invitation], widget.page
     buttons = (
         each
-        for each in view.page.findChildren(QPushButton)
+        for each in widget.findChildren(QPushButton)
         if not each.isChecked() and each.objectName() != "name"
     )
-    heading = view.heading.buttons, view.heading.invitation
-    controls: list[QWidget] = [
-        each
-        for each in (*heading, *buttons, *view.page.findChildren(QLineEdit))
-        if each.isVisible()
-    ]
-    controls += [each for each in view.page.findChildren(Segments, "tools") if each.isVisible()]
+    fields = [] if not heading else widget.findChildren(QLineEdit)  # A tool's say what is shown.
+    tools = widget.findChildren(Segments, "tools")
+    controls = [each for each in (*heading, *buttons, *fields, *tools) if each.isVisible()]
     for each in controls:
         each.hide()
     try:

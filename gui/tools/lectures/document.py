@@ -1,6 +1,6 @@
 """The lecture that is open: its scenes, its file, and which scene is on show."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,8 +16,7 @@ from gui.shell.opening import Opened, Request
 from gui.tools.lectures.recovery import Recovery
 from gui.tools.lectures.scenes import Snapshot, missing_models, prepare, show_scene
 
-Entry = tuple[object, Scene]  # A scene, under a token that outlasts rewording and retaking.
-State = tuple[list[Entry], int]  # The list of scenes, and which is current.
+State = tuple[tuple[Scene, ...], int]  # The scenes, and which is current.
 
 
 class Document(QObject):
@@ -33,9 +32,9 @@ class Document(QObject):
         self.in_place = False  # Has the scene that was last asked for arrived?
         self.ahead: tuple[Scene, Opened] | None = None
         self._view, self._workspace = view, view.workspace
-        self.earlier: list[State] = []  # Before each change to the list of scenes.
+        self.earlier: list[State] = []  # Before each change.
         self.later: list[State] = []  # Before each undo.
-        self._entries: list[Entry] = []
+        self._typed: Scene | None = None  # Further typing in this scene is undone along with it.
         self._recovery = Recovery()
         self._snapshots: list[tuple[Snapshot, bool]] = []
         workers = view.workspace.workers
@@ -68,8 +67,7 @@ class Document(QObject):
 
     def recover(self, then: Callable[[], None]) -> None:
         def adopt(lecture: Lecture) -> None:
-            self._take(lecture)
-            self.unsaved = True
+            self.lecture, self.unsaved = lecture, True
             self.changed.emit()
             then()
 
@@ -82,8 +80,10 @@ class Document(QObject):
 
     def start_over(self, lecture: Lecture, path: Path | None = None) -> None:
         self._forget_copy()
-        self._take(lecture)
-        self.path, self.unsaved = path, False
+        self.lecture, self.path, self.index, self.unsaved = lecture, path, 0, False
+        self.earlier, self.later = [], []
+        if self._workspace.ready:
+            self._view.caption()
         self.changed.emit()
 
     def save(self, path: Path) -> None:
@@ -103,7 +103,6 @@ class Document(QObject):
         self._saved(path)
 
     def undo(self) -> None:
-        """Take back the last adding, retaking, moving or deleting. Words typed since then stay."""
         self._travel(self.earlier, self.later)
 
     def redo(self) -> None:
@@ -128,20 +127,23 @@ class Document(QObject):
             self._store_next()
 
     def reword(self, **words: str) -> None:
-        if self._entries:
-            token, scene = self._entries[self.index]
-            self._splice([(token, scene.model_copy(update=words))], self.index)
+        if old := self.scene:
+            if old is not self._typed:
+                self._note_for_undo()
+            new = self._typed = old.model_copy(update=words)
+            self._splice(1, [new], self.index)
 
     def remove(self) -> None:
         self._note_for_undo()
-        self._splice([], min(self.index, len(self._entries) - 2))
+        self._splice(1, [], min(self.index, len(self.lecture.scenes) - 2))
+        self._show_current()
 
     def move(self, by: int) -> None:
-        entries, target = list(self._entries), self.index + by
-        if 0 <= target < len(entries):
+        scenes, target = list(self.lecture.scenes), self.index + by
+        if 0 <= target < len(scenes):
             self._note_for_undo()
-            entries.insert(target, entries.pop(self.index))
-            self._edit(entries, target)
+            scenes.insert(target, scenes.pop(self.index))
+            self._edit(scenes, target)
 
     def show(self, index: int) -> None:
         if not 0 <= index < len(self.lecture.scenes):
@@ -180,20 +182,14 @@ class Document(QObject):
         self._storing.submit(self._snapshots[0][0].store, stored, stored)
 
     def _insert(self, single: Lecture, copy: bool = True) -> None:
-        (scene,), replacing = single.scenes, self._snapshots.pop(0)[1]
+        (scene,), replacing, old = single.scenes, self._snapshots.pop(0)[1], self.scene
         self._note_for_undo()
         self.lecture = replace(self.lecture, files={**self.lecture.files, **single.files})
-        entries = self._entries[self.index : self.index + 1]
-        if replacing and entries:
-            entries = [(token, _worded_as(old, scene)) for token, old in entries]
-        else:
-            title = lesson_text(scene.method).steps[scene.step].title
-            entries.append((object(), scene.model_copy(update={"title": title})))
-        self._splice(entries, self.index + len(entries) - 1, copy)
-
-    def _take(self, lecture: Lecture) -> None:
-        self.lecture, self.index, self.earlier, self.later = lecture, 0, [], []
-        self._entries = [(object(), scene) for scene in lecture.scenes]
+        words = {"title": lesson_text(scene.method).steps[scene.step].title}
+        if replacing and old:
+            words = {"title": old.title, "note": old.note, "question": old.question}
+        scenes = [*([old] if old and not replacing else []), scene.model_copy(update=words)]
+        self._splice(1, scenes, self.index + len(scenes) - 1, copy)
 
     def _saved(self, path: Path) -> None:
         self._forget_copy()
@@ -201,23 +197,27 @@ class Document(QObject):
         self.changed.emit()
 
     def _note_for_undo(self) -> None:
-        self.earlier.append((self._entries, self.index))
-        self.later.clear()
+        self.earlier.append((self.lecture.scenes, self.index))
+        self.later, self._typed = [], None
 
     def _travel(self, source: list[State], target: list[State]) -> None:
         if source:
-            (entries, index), now = source.pop(), dict(self._entries)
-            target.append((self._entries, self.index))
-            self._edit([(at, _worded_as(now.get(at, each), each)) for at, each in entries], index)
+            target.append((self.lecture.scenes, self.index))
+            self._typed = None
+            self._edit(*source.pop())
+            self._show_current()
 
-    def _splice(self, new: list[Entry], index: int, copy: bool = True) -> None:
-        """Put these in the current scene's place."""
-        entries = [*self._entries[: self.index], *new, *self._entries[self.index + 1 :]]
-        self._edit(entries, index, copy)
+    def _show_current(self) -> None:
+        self._view.caption()
+        self.show(self.index)
 
-    def _edit(self, entries: list[Entry], index: int, copy: bool = True) -> None:
-        self._entries = entries
-        self.lecture = replace(self.lecture, scenes=tuple(scene for _, scene in entries))
+    def _splice(self, count: int, new: Sequence[Scene], index: int, copy: bool = True) -> None:
+        scenes = list(self.lecture.scenes)
+        scenes[self.index : self.index + count] = new
+        self._edit(scenes, index, copy)
+
+    def _edit(self, scenes: Sequence[Scene], index: int, copy: bool = True) -> None:
+        self.lecture = replace(self.lecture, scenes=tuple(scenes))
         self.index, self.unsaved = max(index, 0), True
         self.changed.emit()
         try:
@@ -232,10 +232,6 @@ class Document(QObject):
         self._copying.cancel()
         self._copying.join(60)
         self._recovery.discard()
-
-
-def _worded_as(model: Scene, scene: Scene) -> Scene:
-    return scene.model_copy(update=model.model_dump(include={"title", "note", "question"}))
 
 
 def _computed(lecture: Lecture, scene: Scene) -> tuple[Scene, Opened]:  # worker thread

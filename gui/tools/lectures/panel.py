@@ -56,7 +56,7 @@ class LecturePanel(QWidget):
             "Retake", lambda: document.capture(replacing=True), "Replace it by what is on screen"
         )
         self.delete = button("Delete", document.remove)
-        self.undo = button("Undo", document.undo, "The last change to the list of scenes")
+        self.undo = button("Undo", document.undo, "The last change to the lecture")
         self.redo = button("Redo", document.redo, "What Undo took back")
         present = button("Present (F5)", self.wants_presenting.emit)
         self._editor = column(

@@ -103,6 +103,7 @@ class Presenter(QObject):
         self.active = False
         self._window, self._document = window, window.lectures.document
         self._was_maximised = False
+        self._tab_before = 0
         self._backwards = False
         content = window.centralWidget()
         assert content
@@ -176,8 +177,11 @@ class Presenter(QObject):
             heading.buttons,
         ):
             part.setVisible(not self.active)
+        tabs = window.sidebar.tabs
         if self.active:
-            window.sidebar.tabs.setCurrentIndex(0)  # The list of scenes would give them away.
+            self._tab_before = tabs.currentIndex()
+        # The list of scenes would give them away.
+        tabs.setCurrentIndex(0 if self.active else self._tab_before)
         if (content := window.centralWidget()) and (layout := content.layout()):
             side = 24 if self.active else 6
             layout.setContentsMargins(side, 6, side, 6)

@@ -139,7 +139,7 @@ def show_scene(
 
     def finish() -> None:
         truth = scene.boxes.get("truth")
-        workspace.truth.show(
+        workspace.truth.show_exactly(
             None
             if truth is None
             else Truth.of(*_columns(truth, "box", "label", "difficult", "crowd"))

@@ -133,6 +133,11 @@ def test_planted_mistakes_are_caught_and_named(check, name, right, wrong, proble
     assert hint in failure.hint
 
 
+def test_a_mistake_that_fits_one_case_by_chance_is_not_named(check):
+    always_first = RIGHT["cell-histograms"].replace("size, slot]", "size, 0]")
+    assert not any("360" in each.hint for each in check("cell-histograms", always_first).verdicts)
+
+
 @pytest.mark.parametrize(
     ("body", "problem"),
     [

@@ -181,6 +181,20 @@ def test_drawn_truth_comes_back_as_it_was_saved(tmp_path):
         np.testing.assert_array_equal(column, getattr(truth, name))
 
 
+def test_saving_over_an_annotation_keeps_what_was_not_changed(tmp_path):
+    corners = "<bndbox><xmin>0</xmin><ymin>3</ymin><xmax>20</xmax><ymax>30.123</ymax></bndbox>"
+    (file := tmp_path / "a.xml").write_text(
+        f"<annotation><owner>Zoë</owner><object><name>cat</name>{corners}</object>"
+        f"<object><name>dog</name><pose>Left</pose>{corners}<part><name>paw</name></part></object>"
+        "</annotation>",
+        encoding="utf-8",
+    )
+    truth = Truth.of([read_voc(file).boxes[1], [1, 2, 3, 4]], ["dog", "cow"])
+    write_voc(file, truth, tmp_path / "a.jpg", (100, 80), overwrite=True)
+    assert read_voc(file).equals(truth)
+    assert all(kept in file.read_text("utf-8") for kept in ("Zoë", "Left", "paw", "<xmin>0<"))
+
+
 def test_results_keep_their_other_fields(tmp_path):
     entry = {"image_id": 7, "category_id": 1, "bbox": [10, 20, 30, 40], "score": -0.5, "track": 3}
     make(tmp_path, {"good.json": json.dumps([entry]), "bad.json": json.dumps([entry, {"bbox": 1}])})
