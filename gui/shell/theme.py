@@ -116,7 +116,8 @@ class Theme:
         QPushButton:hover, QToolButton:hover, QPushButton:focus, QToolButton:focus {{
             border-color: {ink("text")}; }}
         QPushButton:focus {{ text-decoration: underline; }}
-        QComboBox:focus, QCheckBox:focus, QTabBar::tab:focus {{ color: {ink("current")}; }}
+        QCheckBox:focus, QTabBar::tab:focus {{ color: {ink("current")}; }}
+        QComboBox:focus:!on {{ background-color: {self.mark("current")}; color: #14181f; }}
         QListWidget {{ border: 1px solid {ink("border")}; }}
         QListWidget:focus {{ border-color: {ink("text")}; }}
         QPushButton:checked, QToolButton:checked, QPushButton#primary:enabled {{

@@ -29,18 +29,21 @@ Tell = Callable[[float], None]  # Hears of the progress, and may raise Cancelled
 
 @contextmanager
 def without_controls(widget: QWidget) -> Iterator[None]:
-    """Hide what only serves the mouse. Sliders, chosen options and buttons called "name" stay."""
-    heading: list[QWidget] = []
+    """Hide what only serves the mouse. Sliders, chosen options and buttons called "name" stay.
+
+    In a tool, so do all options and fields: there they are part of what is shown.
+    """
+    controls: list[QWidget]
     if isinstance(widget, LessonView):
-        heading, widget = [widget.heading.buttons, widget.heading.invitation], widget.page
-    buttons = (
-        each
-        for each in widget.findChildren(QPushButton)
-        if not each.isChecked() and each.objectName() != "name"
-    )
-    fields = [] if not heading else widget.findChildren(QLineEdit)  # A tool's say what is shown.
-    tools = widget.findChildren(Segments, "tools")
-    controls = [each for each in (*heading, *buttons, *fields, *tools) if each.isVisible()]
+        page = widget.page
+        controls = [each for each in page.findChildren(QPushButton) if not each.isChecked()]
+        controls += [*page.findChildren(QLineEdit), *page.findChildren(Segments, "tools")]
+        controls += [widget.heading.buttons, widget.heading.invitation]
+    else:
+        controls = [each for each in widget.findChildren(QPushButton) if not each.isCheckable()]
+    controls = [each for each in controls if each.isVisible() and each.objectName() != "name"]
+    if focused := QApplication.focusWidget():
+        focused.clearFocus()
     for each in controls:
         each.hide()
     try:
@@ -48,6 +51,8 @@ def without_controls(widget: QWidget) -> Iterator[None]:
     finally:
         for each in controls:
             each.show()
+        if focused:
+            focused.setFocus()
 
 
 class Stage:
