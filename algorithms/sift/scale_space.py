@@ -13,6 +13,7 @@ import numpy as np
 
 from algorithms.pipeline import Array, SettingsConflict, checkpoint, parallel_map
 from algorithms.pipeline.picture import Input, to_grey
+from algorithms.sift.blur import blur
 
 CAMERA_BLUR = 0.5  # The σ that a picture is taken to have already, in its own pixels.
 BORDER = 5  # No keypoint lies this close to the edge of its octave.
@@ -45,7 +46,7 @@ def gaussian_octaves(
     """Blur more and more, and halve the picture each time that the blur has doubled."""
     (width, height), spacing = prepared.size, 0.5 if upscale else 1.0
     require_room([prepared], layers, upscale)
-    grey = to_grey(prepared.image).astype(np.float32)
+    grey = to_grey(prepared.image).astype(np.float32, order="C")
     start = _doubled(grey) if upscale else grey
     sigmas = base_sigma * 2 ** (np.arange(layers + 3) / layers)
     # Blurs add in squares, so each layer needs only what the one before it lacks.
@@ -58,10 +59,10 @@ def gaussian_octaves(
         if images:
             octave[0] = start
         else:
-            cv2.GaussianBlur(start, (0, 0), missing, dst=octave[0])
+            blur(start, missing, octave[0])
         for layer, sigma in enumerate(extra):
             checkpoint()
-            cv2.GaussianBlur(octave[layer], (0, 0), sigma, dst=octave[layer + 1])
+            blur(octave[layer], sigma, octave[layer + 1])
         images.append(octave)
         start = octave[layers, :-1:2, :-1:2]
 

@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedLayout, QStackedWidget, QWidget
 
-from algorithms.boxes.exercises import EXERCISES as BOX_EXERCISES
 from algorithms.pipeline import Run, SettingsConflict
 from algorithms.pipeline.parameters import as_text
 from algorithms.pipeline.progress import Progress
@@ -39,7 +38,9 @@ class Ticket:
 
 def exercise_here(workspace: Workspace) -> str:
     """Name the exercise that the current step offers, if any."""
-    offered = (*workspace.method.exercises, *BOX_EXERCISES)
+    from algorithms.boxes.exercises import EXERCISES  # With Numba, which must not delay the window.
+
+    offered = (*workspace.method.exercises, *EXERCISES)
     return next((each.name for each in offered if each.step == workspace.step), "")
 
 
@@ -263,7 +264,8 @@ class LessonView(QWidget):
 
     def _fit_formula(self) -> None:
         """Within a step the bar only grows, so that the panels hold still under the mouse."""
-        self.formula.setMinimumHeight(0)
+        if self.formula.minimumHeight() > theme.em(5.5):  # Any change lays the window out anew.
+            self.formula.setMinimumHeight(0)
         needed = max(theme.em(3.7), self.formula.heightForWidth(self.width()))
         self.formula.setFixedHeight(max(needed, min(self.formula.maximumHeight(), theme.em(5.5))))
 

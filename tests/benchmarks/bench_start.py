@@ -18,6 +18,8 @@ THEIRS = "import os, PySide6.QtWidgets, pyqtgraph, cv2; os._exit(0)"
 
 def measure():
     environment = os.environ | {"QT_QPA_PLATFORM": "offscreen", "DETSCOPE_HOME": tempfile.mkdtemp()}
+    environment["PYTHONPYCACHEPREFIX"] = tempfile.mkdtemp()  # Warm: both sides have their bytecode.
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
 
     def python(code):
         return lambda: subprocess.run([sys.executable, "-c", code], env=environment, check=True)

@@ -60,7 +60,7 @@ class LayerBrowser:
         self.depth = IndexSlider("Layer", lambda index: page.select(layer=index, channel=None))
         page.follow(self.chosen, key="cell")
         self.channels.on.click, self.filters.on.click = self._click_channel, self._click_filter
-        self._layers = Memo(2)
+        self._layers, self._tiles = Memo(2), Memo()
 
     def compose(
         self, key: Hashable, features: Features, selection: Selection, sheet: Sheet
@@ -73,7 +73,12 @@ class LayerBrowser:
         maps, order = self._layers.get((key, depth), lambda: _open(features, layer))
         wanted = selection.get("channel")
         rank = 0 if wanted is None else int(np.argmax(order == wanted))
-        values, scale = maps[..., order[rank]], layer.stride / features.to_network
+        start = rank // _TILES * _TILES
+        planes = self._tiles.get(
+            (key, depth, start),
+            lambda: np.moveaxis(maps.take(order[start : start + _TILES], axis=-1), -1, 0).copy(),
+        )
+        values, scale = planes[rank - start], layer.stride / features.to_network
         if point := followed(selection, "cell"):
             col, row = np.clip(point // scale[:2], 0, np.array(values.shape[::-1]) - 1).astype(int)
         else:
@@ -91,7 +96,7 @@ class LayerBrowser:
         heat = HeatMap(values, whole, decimals=1)
         sheet.draw(self.chosen, f"Channel {order[rank] + 1}", heat, Boxes(cell.box, "current"))
         sheet.call(self.depth.present, depth, len(stack), layer.name)
-        self._draw_channels(maps, cell, sheet)
+        self._draw_channels(planes, cell, sheet)
         self._draw_filters(features.backbone, order[rank] if depth == 0 else None, sheet)
         return cell
 
@@ -99,18 +104,18 @@ class LayerBrowser:
         for panel in (self.chosen, self.channels, self.filters):
             sheet.draw(panel, "")
 
-    def _draw_channels(self, maps: Array, cell: Cell, sheet: Sheet) -> None:
+    def _draw_channels(self, planes: Array, cell: Cell, sheet: Sheet) -> None:
         first = cell.rank // _TILES * _TILES
         shown = cell.order[first : first + _TILES]
-        grid = ContactSheet(len(shown), (maps.shape[1], maps.shape[0]), 0.9, (0.06, 0.06))
+        grid = ContactSheet(len(shown), (planes.shape[2], planes.shape[1]), 0.9, (0.06, 0.06))
         tiles = grid.boxes
         sheet.facts |= {"channel_tiles": tiles, "channels": shown}
         sheet.draw(
             self.channels,
-            f"{len(shown)} of {maps.shape[2]:,} channels",
+            f"{len(shown)} of {len(cell.order):,} channels",
             *(
-                HeatMap(maps[..., channel], tile, legend=False, numbers=False)
-                for channel, tile in zip(shown, tiles, strict=True)
+                HeatMap(plane, tile, legend=False, numbers=False)
+                for plane, tile in zip(planes, tiles, strict=True)
             ),
             Boxes(tiles[cell.rank - first], "current", width=3),
             extent=grid.extent,

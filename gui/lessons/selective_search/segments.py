@@ -131,7 +131,7 @@ class HistogramsPage(_SegmentationPage):
         self.picture, self.colour, self.texture = self.picture_canvas(), Plot(), Plot()
         self.picture.on.click = self.pin
         self.picture.on.hover = lambda point: self.select(other_region=point)
-        self._backdrop = Memo()
+        self._backdrop = Memo(4)
         return row((self.picture, 1), (column((self.colour, 1), (self.texture, 1)), 1))
 
     @classmethod

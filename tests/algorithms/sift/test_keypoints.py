@@ -7,11 +7,20 @@ from skimage import data
 
 from algorithms.pipeline import Cache, Run, progress
 from algorithms.sift import keypoints, patches
+from algorithms.sift.blur import blur
 from algorithms.sift.keypoints import derivatives, neighbourhoods, peak_offsets
 from algorithms.sift.method import METHOD
 
 PICTURE = data.camera()[60:261, 150:383]
 RUN = Run(METHOD, {"picture": PICTURE})
+
+
+@pytest.mark.parametrize("shape", [(65, 65), (66, 3100), (700, 129), (20, 300)])
+@pytest.mark.parametrize("sigma", [0.1, 1.23, 3.09, 15.9, 30])
+def test_the_blur_is_opencvs(shape, sigma):
+    noise = np.random.default_rng(0).uniform(0, 255, shape).astype(np.float32)
+    blur(noise, sigma, ours := np.empty_like(noise))
+    np.testing.assert_allclose(ours, cv2.GaussianBlur(noise, (0, 0), sigma), atol=1e-3)
 
 
 def blob(x=40.3, y=35.6, sigma=4.0, height=120, stretch=1):
