@@ -183,7 +183,7 @@ class Points(Layer):
             dots.insert(0, (HALO, size + 2))
         for colour, diameter in dots if len(points) else ():
             view.painter.setPen(QPen(colour, diameter, Qt.PenStyle.SolidLine, cap))
-            view.painter.drawPoints(QPolygonF([QPointF(*point) for point in points.tolist()]))
+            view.painter.drawPointsNp(*np.ascontiguousarray(points.T, np.float64))
 
 
 @dataclass(frozen=True, eq=False)

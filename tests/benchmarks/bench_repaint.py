@@ -6,6 +6,9 @@ Lessons whose backbone is not fetched are left out. DETSCOPE_LESSONS=hog,dpm lis
 import os
 import statistics
 import time
+from dataclasses import replace
+from functools import partial
+from itertools import product
 
 from algorithms.registry import get_method
 from gui.shell.lesson import lesson_names
@@ -14,6 +17,7 @@ from tests.benchmarks.harness import Ratio, cascade_call, hidden_window, repaint
 
 CHOSEN = os.environ.get("DETSCOPE_LESSONS")
 TURNS = 9
+SUSPECT = 0.17  # of a cascade call
 
 
 def playback(app):
@@ -35,12 +39,11 @@ def zoom(app):
     return (lambda: [canvas.zoom_by(1.25) for canvas in canvases]) if shown else None
 
 
-def seconds(app, action):
+def seconds(action):
     times = []
     for _ in range(TURNS):
         started = time.perf_counter()
         action()
-        repainted(app)
         times.append(time.perf_counter() - started)
     return statistics.median(times)
 
@@ -50,27 +53,35 @@ def is_fetched(name):
     return not models or not any(e.missing for e in models.entries() if e.name == models.default)
 
 
+def time_step(app, step, kind, timer):
+    """Give what `timer` makes of that kind of action, or None if the step has none."""
+    settings = app.run.settings
+    app.workspace.go_to(step)
+    app.window.strip.stop()
+    action = kind(app.settle(background=True))
+    taken = action and timer(lambda: (action(), repainted(app)))
+    app.workspace.set_parameters(settings)
+    for canvas in app.page.findChildren(Canvas):
+        canvas.reset_zoom()
+    return taken
+
+
 def measure():
+    """All are timed alone first. Those that may be slow are timed again, in turns with OpenCV."""
     app, opencv, rows = hidden_window(), cascade_call(), []
+    yardstick = min(seconds(opencv) for _ in range(3))  # Before the window's work can slow it.
     for name in CHOSEN.split(",") if CHOSEN else filter(is_fetched, lesson_names()):
         app.open(name).window.strip.stop()
-        settings = app.run.settings
-        for step in app.run.method.step_names:
-            for kind in (playback, zoom):
-                app.workspace.go_to(step)
-                app.window.strip.stop()
-                if action := kind(app.settle()):
-                    taken = seconds(app, action)
-                    yardstick = side_by_side(opencv, lambda: None, repeats=1)[0]
-                    work = f"Repaint in {kind.__name__}, {name}'s {step} step"
-                    rows.append(Ratio(work, "One cascade call", taken, yardstick, 0.25))
-                app.workspace.set_parameters(settings)
-                for canvas in app.page.findChildren(Canvas):
-                    canvas.reset_zoom()
+        for step, kind in product(app.run.method.step_names, (playback, zoom)):
+            if taken := time_step(app, step, kind, seconds):
+                times = taken, yardstick
+                if taken > SUSPECT * yardstick:
+                    times = time_step(
+                        app, step, kind, partial(side_by_side, theirs=opencv, repeats=TURNS)
+                    )
+                work = f"Repaint in {kind.__name__}, {name}'s {step} step"
+                rows.append(Ratio(work, "One cascade call", *times, 0.25))
     app.close()
-    yardstick = statistics.median(row.theirs for row in rows)
-    rows.sort(key=lambda row: -row.ours)
-    for row in rows if CHOSEN else rows[:5]:
-        yield Ratio(row.work, row.beside, row.ours, yardstick, row.target)
-    middle = statistics.median(row.ours for row in rows)
-    yield Ratio(f"Repaint, the median of {len(rows)}", "One cascade call", middle, yardstick, 0.25)
+    rows.sort(key=lambda row: -row.ours / row.theirs)
+    yield from rows if CHOSEN else rows[:5]
+    yield replace(rows[len(rows) // 2], work=f"Repaint, the median of {len(rows)}")
