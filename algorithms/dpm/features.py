@@ -83,10 +83,14 @@ def colour_planes(image: Array) -> Array:
 
 def level_planes(image: Array, pyramid: Pyramid, index: int) -> Array:
     """Give the picture that one level describes."""
-    planes = colour_planes(image)
-    for level in pyramid.levels[index % pyramid.interval : index + 1 : pyramid.interval]:
-        planes = resized(planes, level.size)
-    return planes
+
+    def shrunk(plane: Array) -> Array:
+        planes = plane[None].astype(np.float32)
+        for level in pyramid.levels[index % pyramid.interval : index + 1 : pyramid.interval]:
+            planes = resized(planes, level.size)
+        return planes
+
+    return np.concatenate(parallel_map(shrunk, cv2.split(image)))
 
 
 def resized(planes: Array, size: tuple[int, int]) -> Array:
