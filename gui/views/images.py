@@ -1,6 +1,7 @@
 """Layers made of pixels: pictures, heat maps and orientation maps. Zoomed in, they show values."""
 
 import math
+import weakref
 from abc import abstractmethod
 from collections import OrderedDict
 from collections.abc import Callable
@@ -18,33 +19,36 @@ from gui.views.formula import number
 from gui.views.layer import HALO, Box, Key, Layer, View, as_image
 from gui.views.palettes import legend_colours, palette
 
-_IMAGE_BUDGET = 32 << 20  # bytes
-_PAGE, _PAGE_BUDGET = 8, 128 << 20  # So few images may be one page of a large picture.
-_LEAST_COST = 100_000  # A small array may keep a larger one alive.
+_IMAGE_BUDGET = 48 << 20  # bytes
+_LEAST_COST = 50_000  # So that tiny images cannot pile up without end.
 
 
 class _Images:
-    """Playback builds new layers over the same pixels, so finished images are kept by address."""
+    """Playback builds new layers over the same pixels, so finished images are kept by address.
+
+    The pixels are not kept: a small view may belong to a very large result.
+    """
 
     def __init__(self) -> None:
-        self._kept: OrderedDict[object, tuple[Array, QImage, int]] = OrderedDict()
+        self._kept: OrderedDict[object, tuple[weakref.ref[Array], QImage]] = OrderedDict()
         self._used = 0
 
     def get(self, values: Array, look: object, render: Callable[[], QImage]) -> QImage:
         key = values.ctypes.data, values.shape, values.strides, values.dtype, look
+        owner = values.base if isinstance(values.base, np.ndarray) else values
+        if key in self._kept and self._kept[key][0]() is not owner:  # The address was reused.
+            self._forget(key)
         if key not in self._kept:
             image = render()
-            cost = values.nbytes + image.sizeInBytes() + _LEAST_COST
-            self._kept[key] = values, image, cost  # No other array can get that address meanwhile.
-            self._used += cost
-            while len(self._kept) > 1 and self._used > self._budget:
-                self._used -= self._kept.popitem(last=False)[1][2]
+            self._kept[key] = weakref.ref(owner), image
+            self._used += image.sizeInBytes() + _LEAST_COST
+            while len(self._kept) > 1 and self._used > _IMAGE_BUDGET:
+                self._forget(next(iter(self._kept)))
         self._kept.move_to_end(key)
         return self._kept[key][1]
 
-    @property
-    def _budget(self) -> int:
-        return _IMAGE_BUDGET if len(self._kept) > _PAGE else _PAGE_BUDGET
+    def _forget(self, key: object) -> None:
+        self._used -= self._kept.pop(key)[1].sizeInBytes() + _LEAST_COST
 
 
 _images = _Images()

@@ -1,8 +1,12 @@
+import gc
+import weakref
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
 from algorithms.formats.samples import SAMPLES
+from algorithms.pipeline import Cache
 from algorithms.sift.keypoints import EDGE, KEPT, LOW_CONTRAST
 from algorithms.sift.method import METHOD
 from gui.views import Polygons
@@ -110,3 +114,15 @@ def test_pages_left_behind_let_go_of_the_octaves(app):
     assert page.run.is_ready("input")
     assert not page.run.is_ready("octaves")
     assert app.run.is_ready("octaves")
+
+
+def test_no_drawing_keeps_outdated_octaves_alive(app, monkeypatch):
+    monkeypatch.setattr(Cache, "put", lambda *_: None)
+    monkeypatch.setattr(Cache, "get", lambda *_: None)
+    app.open("sift", picture=SAMPLES["astronaut"].path).settle(background=True)
+    for step in app.run.method.step_names[1:]:
+        app.go_to(step)
+    old = [weakref.ref(app.run[step].images[0]) for step in ("octaves", "differences")]
+    app.set(base_sigma=1.8).settle(background=True)
+    gc.collect()
+    assert all(each() is None for each in old)

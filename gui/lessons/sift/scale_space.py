@@ -124,8 +124,9 @@ class OctavesPage(_LayersPage):
         sigma, width = float(octaves.sigma(octave, layer)), run["input"].size[0]
 
         def profile(octave: int, layer: int) -> tuple[Array, Array]:
+            # A view of the row would keep the whole octave alive, long after its settings.
             values = octaves.images[octave][layer, sample_at(octaves, octave, *spot[:2])[0]]
-            return np.arange(len(values)) * octaves.spacings[octave] + 0.5, values
+            return np.arange(len(values)) * octaves.spacings[octave] + 0.5, values.copy()
 
         sheet.draw(
             self.plot,
