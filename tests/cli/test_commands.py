@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from algorithms.formats.presets import write_preset
 from algorithms.formats.samples import SAMPLES
 from cli.app import run
 from gui.shell.start import why_qt_failed
@@ -40,6 +41,12 @@ def test_methods_lists_steps_and_defaults_but_no_labs(call):
         each["steps"][0] == "input" and "result" in each["steps"] for each in listed.values()
     )
     assert "min_neighbors" in call("methods")[1]
+
+
+def test_a_preset_whose_model_has_moved_is_named(call, tmp_path):
+    write_preset("viola-jones", "My set", {"model": str(tmp_path / "gone.xml")})
+    status, _, error = call("detect", "viola-jones", ASTRONAUT, "--preset", "My set")
+    assert status and "'My set'" in error and "gone.xml" in error
 
 
 def test_detect_reports_in_pixels_of_the_file(call, tmp_path):
