@@ -60,9 +60,7 @@ def run(arguments: list[str]) -> int:
         names = (arguments[0],)
     try:
         return build_app(names)(arguments, prog_name="detscope", standalone_mode=False) or 0
-    except InputError as error:
-        say(error)
-    except OSError as error:  # Such as a full disk under the temporary folder.
+    except (InputError, OSError) as error:  # Such as a full disk under the temporary folder.
         say(error)
     except typer.TyperException as error:
         say(error.format_message())

@@ -15,6 +15,10 @@ def centre_and_size(boxes: Array) -> tuple[Array, Array]:
     return (boxes[..., :2] + boxes[..., 2:]) / 2, boxes[..., 2:] - boxes[..., :2]
 
 
+def centred_boxes(centre: Array, size: Array) -> Array:
+    return np.concatenate([centre - size / 2, centre + size / 2], axis=-1)
+
+
 def encode_offsets(references: Array, targets: Array) -> Array:
     """Give the (..., 4) offsets dx, dy, dw, dh that turn the references into the targets."""
     centre, size = centre_and_size(references)
@@ -27,4 +31,4 @@ def decode_offsets(references: Array, offsets: Array) -> Array:
     centre, size = centre_and_size(references)
     moved = centre + size * offsets[..., :2]
     grown = size * np.exp(np.minimum(offsets[..., 2:], MAX_GROWTH))
-    return np.concatenate([moved - grown / 2, moved + grown / 2], axis=-1)
+    return centred_boxes(moved, grown)

@@ -193,6 +193,9 @@ def _common_mistakes(exercise: Exercise, verdicts: list[Verdict]) -> list[list[s
     A mistake that fits fewer than half of the cases in which it would show is a coincidence.
     """
 
+    if all(verdict.passed for verdict in verdicts):
+        return [[] for _ in verdicts]
+
     def agree(one: Array, other: Array) -> bool:
         if one.shape != other.shape:
             return False
@@ -202,9 +205,11 @@ def _common_mistakes(exercise: Exercise, verdicts: list[Verdict]) -> list[list[s
     for hint, mistake in exercise.mistakes.items():
         shows, fits = 0, []
         for place, verdict in enumerate(verdicts):
+            if verdict.theirs is None:
+                continue
             with np.errstate(all="ignore"):
                 wrong = exercise.answer(verdict.arguments, mistake)
-            if verdict.theirs is not None and not agree(wrong, verdict.ours):
+            if not agree(wrong, verdict.ours):
                 shows += 1
                 fits += [place] * agree(verdict.theirs, wrong)
         if 2 * len(fits) >= shows:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from algorithms.boxes import clip, iou
+from algorithms.boxes.decoding import centred_boxes
 from algorithms.boxes.scored import ScoredBoxes, too_small
 from algorithms.detr.decoder import Decoded
 from algorithms.detr.model import Detr
@@ -28,6 +29,10 @@ class Predictions(ScoredBoxes):
         scores = _only_best(self.probabilities[layer])
         return ScoredBoxes(self.layer_boxes[layer], self.labels, scores, note=self.note)
 
+    def sees_object(self, layer: int) -> Array:
+        """Say which queries find some class likelier than "no object"."""
+        return self.probabilities[layer].max(axis=1) > self.no_object[layer]
+
     def settling(self, query: int) -> Array:
         """Give the IoU of a query's box at each layer with its last."""
         return iou(self.layer_boxes[:, query], self.boxes[query])
@@ -49,8 +54,7 @@ def predict(prepared: Input, decoded: Decoded, model: Detr) -> Predictions:
 
 
 def corners(shares: Array) -> Array:
-    centre, size = shares[..., :2], shares[..., 2:]
-    return np.concatenate([centre - size / 2, centre + size / 2], axis=-1)
+    return centred_boxes(shares[..., :2], shares[..., 2:])
 
 
 def _only_best(probabilities: Array) -> Array:

@@ -14,12 +14,12 @@ from typing import Any
 import cv2
 import numpy as np
 
+from algorithms.networks.runtime import open_session
 from algorithms.networks.weights import BACKBONES, read_tensors
 from algorithms.pipeline import Array
 from algorithms.pipeline.clock import pause_clock, resume_clock
 from algorithms.pipeline.parameters import unknown
 from algorithms.pipeline.picture import as_rgb
-from algorithms.pipeline.progress import THREADS
 
 # ImageNet's mean colour and its spread, in grey levels. Both networks expect them taken out.
 MEAN_COLOUR = np.array([0.485, 0.456, 0.406], np.float32) * 255
@@ -102,17 +102,10 @@ def resize_for_network(image: Array, short_side: int) -> Array:
 
 @lru_cache(maxsize=3)
 def _session(backbone: str, path: Path, outputs: frozenset[str]) -> Any:
-    import onnxruntime
-
     from algorithms.networks.resnet_graph import resnet_graph
 
     stack = layers(backbone)
     depth = max(index for index, layer in enumerate(stack) if layer.name in outputs)
     blocks = [(stack[i].name, stack[i].stride // stack[i - 1].stride) for i in range(2, depth + 1)]
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = THREADS
-    # Idle threads that spin would take the cores from NumPy, which runs the heads.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    options.enable_mem_pattern = False  # It keeps a block of memory for every size of picture.
     graph = resnet_graph(read_tensors(backbone), blocks, sorted(outputs))
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    return open_session(graph, fixed_size=False)

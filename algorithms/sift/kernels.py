@@ -17,6 +17,7 @@ ORIENTATION_BINS = 36
 ORIENTATION_SIGMA = 1.5  # Of the Gaussian weight, in the keypoint's σ. It reaches three of these.
 CELLS, BINS = 4, 8  # The descriptor: cells along a side, and directions in a cell.
 CELL_WIDTH = 3.0  # In the keypoint's σ.
+BLUR_RUN = 64  # Samples of a row that are blurred at a time.
 
 u64: Any = np.uint64  # An unsigned index needs no test for counting from the end.
 f32: Any = np.float32
@@ -197,3 +198,31 @@ def _share_out(
         onwards, at = shares * turns[k], u64(places[k])
         store(votes, at, load(votes, at, 4) + (shares - onwards))
         store(votes, at + u64(4), load(votes, at + u64(4), 4) + onwards)
+
+
+@kernel(fastmath={"contract"})
+def blur_rows(image: Array, weights: Array, top: int, end: int, out: Array) -> None:
+    """Down the columns into one line, then along that line. `weights` run from the centre out."""
+    radius, (rows, cols) = len(weights) - 1, image.shape
+    line = np.empty(cols + 2 * radius, np.float32)
+    for y in range(top, end):
+        for start in range(0, cols, BLUR_RUN):
+            x = min(start, cols - BLUR_RUN)
+            total = load(image, y * cols + x, BLUR_RUN) * weights[0]
+            for k in range(1, radius + 1):
+                above, below = abs(y - k), rows - 1 - abs(rows - 1 - y - k)
+                pair = load(image, above * cols + x, BLUR_RUN) + load(
+                    image, below * cols + x, BLUR_RUN
+                )
+                total = total + pair * weights[k]
+            store(line, radius + x, total)
+        for k in range(1, radius + 1):
+            line[radius - k] = line[radius + k]
+            line[radius + cols - 1 + k] = line[radius + cols - 1 - k]
+        for start in range(0, cols, BLUR_RUN):
+            x = min(start, cols - BLUR_RUN)
+            total = load(line, radius + x, BLUR_RUN) * weights[0]
+            for k in range(1, radius + 1):
+                pair = load(line, radius + x - k, BLUR_RUN) + load(line, radius + x + k, BLUR_RUN)
+                total = total + pair * weights[k]
+            store(out, y * cols + x, total)

@@ -11,11 +11,13 @@ from typing import Any, ClassVar
 
 from PySide6.QtWidgets import QWidget
 
-from algorithms.pipeline import Array, Report, Run
+from algorithms.boxes.geometry import box_at
+from algorithms.pipeline import Array, Real, Report, Run
 from gui.shell.picture_canvas import PictureCanvas
 from gui.shell.workspace import Workspace
 from gui.views import Canvas, Layer, Picture, Plot
 from gui.views.layout import fill
+from gui.views.pointer import Point
 
 Selection = Mapping[str, Any]
 
@@ -83,6 +85,17 @@ class Page(QWidget):
     def seek(self, index: int) -> None:
         """Move the playhead. Where the step has events, the frames must be those events."""
         self.select(**{f"{self.step}.frame": index})
+
+    def seek_box(self, fact: str, point: Point) -> None:
+        """Go to the frame whose box, among those of a fact, is under a point."""
+        if fact in self.facts and (index := box_at(self.facts[fact], *point)) is not None:
+            self.seek(index)
+
+    def tune(self, name: str, value: float) -> None:
+        """Set a number to the notch of its slider that is nearest to a value."""
+        parameter = self.run.method.parameters[name]
+        assert isinstance(parameter, Real)
+        self.workspace.set_parameters({name: parameter.snap(value)})
 
     def frame(self, selection: Selection, count: int, default: int = 0) -> int:
         """The playhead that `seek` left, within range. A negative default counts from the end."""

@@ -98,7 +98,6 @@ class Plot(Panel):
         self._set_axis("bottom", x, across)
         self._set_axis("left", y, up)
         self._area.setRange(xRange=across, yRange=up, padding=0)
-        self._area.updateMatrix()  # If left until the painting, it asks for a second one.
         self._marks.layers = layers
         self._set_layers(caption, layers)
         self.surface.update()

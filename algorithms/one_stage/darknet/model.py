@@ -11,12 +11,12 @@ from algorithms.formats.files import MAX_MODEL, naming, read_bytes
 from algorithms.formats.text import numbered_lines, tidy
 from algorithms.formats.voc import VOC_CLASSES
 from algorithms.networks.coco_classes import COCO_CLASSES
+from algorithms.networks.runtime import open_session
 from algorithms.one_stage.darknet.cfg import Section, read_cfg
 from algorithms.one_stage.darknet.plan import Planned, own_size, plan_network
 from algorithms.pipeline import Array, InputError
 from algorithms.pipeline.clock import pause_clock, resume_clock
 from algorithms.pipeline.picture import to_grey
-from algorithms.pipeline.progress import THREADS
 
 SUFFIXES = (".cfg", ".weights")
 _SAVED_AS = ("", "_best", "_final", "_last")  # What Darknet's training adds to the cfg's name.
@@ -67,15 +67,9 @@ def run_darknet(model: Darknet, image: Array) -> list[Array]:
 
 @lru_cache(maxsize=2)
 def _session(model: Darknet, size: tuple[int, int]) -> Any:
-    import onnxruntime
-
     from algorithms.one_stage.darknet.graph import darknet_graph
 
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = THREADS
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    graph = darknet_graph(planned(model, size), model.weights)
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    return open_session(darknet_graph(planned(model, size), model.weights), fixed_size=True)
 
 
 def _pair(path: Path) -> tuple[Path, Path]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from algorithms.boxes.decoding import MAX_GROWTH, centre_and_size
+from algorithms.boxes.decoding import MAX_GROWTH, centre_and_size, centred_boxes
 from algorithms.networks.layers import sigmoid
 from algorithms.pipeline import Array
 
@@ -17,4 +17,4 @@ def decode_boxes(
     middle, prior = centre_and_size(anchors)
     centre = middle + (sigmoid(numbers[..., :2]) - 0.5) * reach * cell_size
     size = prior * np.exp(np.clip(numbers[..., 2:4], -MAX_GROWTH, MAX_GROWTH))
-    return np.concatenate([centre - size / 2, centre + size / 2], axis=-1)
+    return centred_boxes(centre, size)

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from algorithms.boxes.geometry import box_at
-from algorithms.pipeline import Array, Real, Report, Run
+from algorithms.pipeline import Array, Report, Run
 from gui.shell.page import Page, Selection, Sheet, Timeline, picture_of
 from gui.views import Axis, Bars, Boxes, Layer, Plot, Rule, number, plural, row, tint
 from gui.views.plot import LOG_FLOOR, log_height
@@ -101,9 +101,7 @@ class ThresholdPage(Page):
         )
 
     def _move_threshold(self, point: Point) -> None:
-        parameter = self.run.method.parameters["score_threshold"]
-        assert isinstance(parameter, Real)
-        self.workspace.set_parameters({parameter.name: parameter.snap(point[0])})
+        self.tune("score_threshold", point[0])
 
     def _click(self, point: Point) -> None:
         if (index := box_at(self.run[self.step].detections.boxes, *point)) is not None:

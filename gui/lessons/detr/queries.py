@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from algorithms.boxes.geometry import box_at
 from algorithms.detr.model import LAYERS
 from algorithms.detr.predictions import Predictions
-from algorithms.pipeline import Array, Real, Run
+from algorithms.pipeline import Array, Run
 from gui.lessons.common.marks import detection_boxes
 from gui.lessons.detr.encoder import over_picture
 from gui.lessons.one_stage.choosing import tile_shape
@@ -101,7 +101,7 @@ class DecoderPage(QueryPage):
         )
         tiles = sheet.facts["tiles"] = grid.boxes
         small = np.tile(tiles[:, :2], 2) + boxes / (size * 2) * (grid.tile * 2)
-        sees = predictions.probabilities[layer].max(axis=1) > predictions.no_object[layer]
+        sees = predictions.sees_object(layer)
         sheet.timeline = Timeline(query, len(boxes), "query", rate=3, row=grid.columns)
         sheet.draw(
             self.queries,
@@ -115,8 +115,7 @@ class DecoderPage(QueryPage):
         x, y, width, height = (number(each, 2) for each in predictions.shares[layer, query])
         sheet.formula = (
             f"Query {query + 1} says {tint(said, 'current')}, with its centre at ({x}, {y}) and a "
-            "size "
-            f"of {width} × {height} of the picture&emsp;{tint(int(sees.sum()), 'kept')} of "
+            f"size of {width} × {height} of the picture&emsp;{tint(int(sees.sum()), 'kept')} of "
             f"{len(boxes)} see an object"
         )
 
@@ -150,7 +149,7 @@ class LayersPage(QueryPage):
         query = chosen_query(predictions, {"query": restless if pinned is None else pinned})
         sheet.timeline = Timeline(layer, LAYERS, "layer", rate=1)
         boxes, said = predictions.layer_boxes[:, query], verdict(predictions, query, layer)
-        sees = predictions.probabilities[layer].max(axis=1) > predictions.no_object[layer]
+        sees = predictions.sees_object(layer)
         current = Boxes(boxes[layer], "current", labels=[said], width=3)
         sheet.draw(
             self.picture,
@@ -246,6 +245,4 @@ class NoObjectPage(QueryPage):
             self.select(**{"query.hover": query})
 
     def _move_threshold(self, point: Point) -> None:
-        parameter = self.run.method.parameters["score_threshold"]
-        assert isinstance(parameter, Real)
-        self.workspace.set_parameters({parameter.name: parameter.snap(point[1])})
+        self.tune("score_threshold", point[1])

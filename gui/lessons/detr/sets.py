@@ -6,7 +6,6 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from algorithms.boxes.decoding import centre_and_size
-from algorithms.boxes.geometry import box_at
 from algorithms.detr.duplicates import Duplicates
 from algorithms.detr.matching import Matching
 from algorithms.detr.model import LAYERS
@@ -135,8 +134,7 @@ class MatchingPage(TargetsPage):
         return own, query
 
     def _click(self, point: Point) -> None:
-        if self.facts and (index := box_at(self.facts["objects"], *point)) is not None:
-            self.seek(index)
+        self.seek_box("objects", point)
 
 
 class DuplicatesPage(Page):

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from algorithms.boxes.geometry import box_at
 from algorithms.dpm.history import History, detections_then
 from algorithms.dpm.model import Component, cost_map, stiffened
 from algorithms.dpm.places import centres
@@ -132,8 +131,7 @@ class FiltersPage(Page):
         return np.vstack(rows)
 
     def _pick_component(self, point: Point) -> None:
-        if (index := box_at(self.facts["components"], *point)) is not None:
-            self.seek(index)
+        self.seek_box("components", point)
 
     def _pick_part(self, point: Point | None) -> None:
         if point and len(boxes := self.facts["parts"]):

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from algorithms.boxes.geometry import box_at
-from algorithms.pipeline import Real, Run
+from algorithms.pipeline import Run
 from algorithms.two_stage.masks import MASK_SIDE, Masks, stretch_mask
 from gui.lessons.common.marks import detection_boxes
 from gui.lessons.common.memo import Memo
@@ -66,8 +65,7 @@ class _DetectionPage(Page):
         return index
 
     def click_detection(self, point: Point) -> None:
-        if (index := box_at(self.facts["boxes"], *point)) is not None:
-            self.seek(index)
+        self.seek_box("boxes", point)
 
 
 class MasksPage(_DetectionPage):
@@ -175,9 +173,7 @@ class PastedPage(_DetectionPage):
         )
 
     def _move_threshold(self, point: Point) -> None:
-        parameter = self.run.method.parameters["mask_threshold"]
-        assert isinstance(parameter, Real)
-        self.workspace.set_parameters({parameter.name: parameter.snap(point[1])})
+        self.tune("mask_threshold", point[1])
 
 
 class MaskResultPage(TimedResultPage):

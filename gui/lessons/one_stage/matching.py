@@ -6,10 +6,9 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from algorithms.boxes import iou
-from algorithms.boxes.geometry import box_at
 from algorithms.one_stage.anchors import Anchors
 from algorithms.one_stage.matching import Matching
-from algorithms.pipeline import Real, Run
+from algorithms.pipeline import Run
 from gui.lessons.networks.bars import draw_named_bars
 from gui.lessons.networks.targets import TargetsPage, target_caption, target_marks
 from gui.shell.page import Selection, Sheet, Timeline, picture_of
@@ -78,10 +77,7 @@ class MatchingPage(TargetsPage):
         )
 
     def _click(self, point: Point) -> None:
-        if self.facts and (index := box_at(self.facts["objects"], *point)) is not None:
-            self.seek(index)
+        self.seek_box("objects", point)
 
     def _move_line(self, point: Point) -> None:
-        parameter = self.run.method.parameters["positive_iou"]
-        assert isinstance(parameter, Real)
-        self.workspace.set_parameters({parameter.name: parameter.snap(point[1])})
+        self.tune("positive_iou", point[1])

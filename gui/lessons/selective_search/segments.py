@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from algorithms.boxes.geometry import box_at
 from algorithms.pipeline import Array, Run
 from algorithms.proposals.histograms import Regions
 from algorithms.proposals.merging import similarities
@@ -111,8 +110,7 @@ class SegmentsPage(_SegmentationPage):
         sheet.draw(self.channels, f"What {space} compares", *layers, extent=grid.extent)
 
     def _click_tile(self, point: Point) -> None:
-        if (tile := box_at(self.facts["tiles"], *point)) is not None:
-            self.seek(tile)
+        self.seek_box("tiles", point)
 
 
 def _tiles(segments: Segments, grid: ContactSheet) -> list[Layer]:

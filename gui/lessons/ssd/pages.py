@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from algorithms.boxes.geometry import box_at
 from algorithms.one_stage.colours import false_colours
 from algorithms.one_stage.ssd.stages import Mining
-from algorithms.pipeline import Array, Real, Run
+from algorithms.pipeline import Array, Run
 from gui.lessons.common.memo import Memo
 from gui.lessons.networks.targets import TargetsPage, target_caption, target_marks
 from gui.lessons.one_stage.choosing import AnchorPage, Chosen, click_tiles, level_tiles, show_level
@@ -149,11 +148,8 @@ class MiningPage(TargetsPage):
         )
 
     def _click(self, point: Point) -> None:
-        if self.facts and (index := box_at(self.facts["taken"], *point)) is not None:
-            self.seek(index)
+        self.seek_box("taken", point)
 
     def _move_line(self, point: Point) -> None:
-        parameter = self.run.method.parameters["negatives_per_positive"]
-        assert isinstance(parameter, Real)
         ratio = 10 ** min(point[0], 6) / max(self.facts["positives"], 1)
-        self.workspace.set_parameters({parameter.name: parameter.snap(ratio)})
+        self.tune("negatives_per_positive", ratio)

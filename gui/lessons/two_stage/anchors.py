@@ -6,7 +6,6 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from algorithms.boxes import iou
-from algorithms.boxes.geometry import box_at
 from algorithms.pipeline import Array, Report, Run
 from algorithms.two_stage.inspection import time_spent
 from algorithms.two_stage.rpn import RATIOS, SHAPES, SIZES, Refined
@@ -77,8 +76,7 @@ class _AnchorPage(Page):
         return down, across, int(shape)
 
     def click_tile(self, point: Point) -> None:
-        if (tile := box_at(self.facts["tiles"], *point)) is not None:
-            self.seek(tile)
+        self.seek_box("tiles", point)
 
 
 class AnchorsPage(_AnchorPage):

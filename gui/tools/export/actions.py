@@ -120,7 +120,7 @@ def _staged(window: "Window", size: QSize, path: Path) -> Iterator[Stage]:
     try:
         with suppress(Cancelled), Stage(size, tell) as stage:
             yield stage
-            window.statusBar().showMessage(f"Saved {path}", 6000)
+            window.workspace.status.emit(f"Saved {path}")
     finally:
         dialog.hide()
         dialog.deleteLater()

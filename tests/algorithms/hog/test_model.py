@@ -44,7 +44,7 @@ def test_a_faulty_model_is_refused_by_name(tmp_path, fault, words):
 def test_other_files_are_refused(tmp_path):
     (tmp_path / "text.npz").write_text("weights")
     np.savez(tmp_path / "newer.npz", version=2)
-    with pytest.raises(InputError, match=r"not (a HOG model|an \.npz file)"):
+    with pytest.raises(InputError, match=r"not an \.npz file"):
         read_model(tmp_path / "text.npz")
     with pytest.raises(InputError, match="version 2"):
         read_model(tmp_path / "newer.npz")
