@@ -124,8 +124,9 @@ def _formula(pyramid: Pyramid, level: int, row: int, col: int) -> str:
         for maps in (merge.lateral, merge.top_down, merge.merged)
     )
     return (
-        f"{start}<br>This cell's strongest channel, {channel}: lateral {tint(lateral, 'tint1')} "
-        f"and top-down {tint(above, 'tint2')} add up to {tint(total, 'current')}"
+        f"{start}<br>This cell's strongest channel, {channel + 1}: lateral "
+        f"{tint(lateral, 'tint1')} and top-down {tint(above, 'tint2')} add up to "
+        f"{tint(total, 'current')}"
     )
 
 

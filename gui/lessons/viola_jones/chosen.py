@@ -42,7 +42,7 @@ def _resolve(run: Run, how: str, *where: float) -> Window | None:
 
 def fate(trace: WindowTrace) -> str:
     if trace.flat:
-        return "too flat: dropped before stage 1"
+        return "too flat: rejected before stage 1"
     if trace.accepted:
         return f"passes all {len(trace.passed)} stages"
     return f"rejected at stage {trace.stages_passed + 1}"

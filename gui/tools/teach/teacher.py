@@ -154,7 +154,7 @@ class Teacher(QWidget):
 
     def _learnt(self, rounds: list[Round]) -> None:
         self.model = model = rounds[-1].model
-        caption = "Edges for and against, in a {}×{} window".format(*model.window)
+        caption = "Edges for and against, in a {} × {} window".format(*model.window)
         self.template.draw(caption, *template(model))
         alarms = " → ".join(f"{each.false_alarms:,}" for each in rounds[1:])
         self.alarms.draw(f"False alarms by round: {alarms}", *hardest(rounds[1], 1.2, 8)[1])
