@@ -17,8 +17,10 @@ from algorithms.formats.samples import (
     sample_set,
     sample_truth,
 )
-from algorithms.formats.truth import Dataset, Truth
+from algorithms.formats.truth import HELD_OUT, Dataset, Truth
 from algorithms.pipeline import InputError
+
+_PARTS = ("learnt", "held-out")
 
 
 def read_dataset(
@@ -34,10 +36,16 @@ def read_dataset(
     `samples` is the built-in set, unless a file or folder has that name.
     `names` is a list of class names, and `format` picks one where a folder holds several. Where
     one of these or `split` is needed to settle a doubt, `Ambiguous` is raised.
+    A split that ends in `:held-out` is every tenth picture of it, and in `:learnt` the others.
     """
     path = Path(path)
     if limit is not None and limit < 1:
         raise InputError(f"--limit must be at least 1, not {limit}")
+    whole, colon, part = (split or "").rpartition(":")
+    if colon and part in _PARTS:
+        return _part(read_dataset(path, whole or None, names=names, format=format), part).first(
+            limit
+        )
     choices = Choices(split, Path(names) if names else None, format and format.lower())
     if is_sample_set(path):
         return _samples(choices).first(limit)
@@ -56,6 +64,18 @@ def truth_for(picture: str | Path) -> Truth | None:
         return sample_truth(Path(picture))
     place = find_place(Path(picture))
     return read_place(place, Path(picture)) if place else None
+
+
+def _part(dataset: Dataset, part: str) -> Dataset:
+    learnt = list(dataset.examples)
+    held_out = learnt[HELD_OUT]
+    del learnt[HELD_OUT]
+    kept, others = (learnt, held_out) if part == "learnt" else (held_out, learnt)
+    if not kept:
+        raise InputError(f"{dataset.path}: it has under ten pictures, so no tenth to hold out")
+    left_out = dataset.left_out | {example.name for example in others}
+    description = f"{dataset.description}; {len(kept):,} of them {part}"
+    return replace(dataset, examples=tuple(kept), left_out=left_out, description=description)
 
 
 def _samples(choices: Choices) -> Dataset:

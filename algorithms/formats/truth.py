@@ -125,6 +125,9 @@ class Example:
     stated_size: Size | None = None  # What the annotation says of the picture.
 
 
+HELD_OUT = np.s_[9::10]  # The examples on which a model's settings are chosen.
+
+
 @dataclass(frozen=True)
 class Dataset:
     path: Path

@@ -94,7 +94,10 @@ def network_size(width: int, height: int, short_side: int) -> tuple[int, int]:
 
 
 def resize_for_network(image: Array, short_side: int) -> Array:
-    size = network_size(image.shape[1], image.shape[0], short_side)
+    return resize_to(image, network_size(image.shape[1], image.shape[0], short_side))
+
+
+def resize_to(image: Array, size: tuple[int, int]) -> Array:
     shrinking = size[0] < image.shape[1] and size[1] < image.shape[0]
     how = cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR
     return cv2.resize(as_rgb(image), size, interpolation=how)

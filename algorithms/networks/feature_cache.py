@@ -1,8 +1,8 @@
 """A frozen backbone's maps of training pictures, kept on disk so that they are computed once.
 
 Training that is stopped and started again, or that trains another head, picks up what is there.
-Files are named by the picture's content. Each holds one stage, at one byte a value: maps are
-never negative and mostly small, so the byte is the square root of the share of the map's peak.
+Files are named by the picture's content. Each holds one stage, at one byte a value: most values
+are near the map's lowest, so the byte is the square root of the share of its range.
 """
 
 import hashlib
@@ -16,8 +16,9 @@ import numpy as np
 
 from algorithms.formats.files import atomic_write, naming
 from algorithms.formats.folders import home_folder
-from algorithms.formats.pictures import read_picture
-from algorithms.networks.backbone import resize_for_network, run_backbone
+from algorithms.formats.pictures import picture_size, read_picture
+from algorithms.networks.backbone import run_backbone
+from algorithms.networks.views import View
 from algorithms.pipeline import Array
 
 FORMAT_VERSION = 1
@@ -49,31 +50,37 @@ def saved_arrays(path: Path) -> dict[str, Array] | None:
         return None
 
 
+def window_of(picture: Path, view: View) -> Array:
+    return view.window(picture_size(picture), int(content_name(picture), 16))
+
+
 @dataclass(frozen=True)
 class FeatureCache:
     backbone: str
-    short_side: int
+    view: View
 
-    def maps(self, picture: Path, flip: bool, stages: Sequence[str]) -> list[Array]:
+    def maps(self, picture: Path, stages: Sequence[str]) -> list[Array]:
         """Give each stage's (rows, cols, channels) map, computing and saving what is missing."""
-        folder = cache_folder() / f"{self.backbone}-{self.short_side}"
-        name = content_name(picture) + ("-mirrored" if flip else "")
+        view = self.view
+        folder = cache_folder() / f"{self.backbone}-{view.side}-{view.square:d}-{view.jitter}"
+        name = content_name(picture) + ("-mirrored" if view.mirrored else "")
         paths = [folder / f"{name}.{stage}.npz" for stage in stages]
         found = [saved for path in paths if (saved := saved_arrays(path))]
         if len(found) < len(paths):
-            image = resize_for_network(read_picture(picture), self.short_side)
-            batch = (image[:, ::-1] if flip else image)[None]
+            batch = view.show(read_picture(picture), window_of(picture, view))[None]
             found = [_to_bytes(maps[0]) for maps in run_backbone(self.backbone, batch, stages)]
             for path, arrays in zip(paths, found, strict=True):
                 save_arrays(path, arrays)
-        return [_from_bytes(**{key: each[key] for key in ("codes", "peak")}) for each in found]
+        return [_from_bytes(each["codes"], *each["range"]) for each in found]
 
 
 def _to_bytes(values: Array) -> dict[str, Array]:
-    peak = max(float(values.max()), 1e-6)
-    codes = cv2.convertScaleAbs(np.sqrt(values).reshape(len(values), -1), alpha=255 / peak**0.5)
-    return {"codes": codes.reshape(values.shape), "peak": np.array(peak, np.float32)}
+    low = values.min()
+    span = max(float(values.max() - low), 1e-6)
+    roots = np.sqrt(values - low).reshape(len(values), -1)
+    codes = cv2.convertScaleAbs(roots, alpha=255 / span**0.5).reshape(values.shape)
+    return {"codes": codes, "range": np.array([low, span], np.float32)}
 
 
-def _from_bytes(codes: Array, peak: Array) -> Array:
-    return cv2.LUT(codes.reshape(len(codes), -1), _SHARES * peak).reshape(codes.shape)
+def _from_bytes(codes: Array, low: Array, span: Array) -> Array:
+    return cv2.LUT(codes.reshape(len(codes), -1), low + _SHARES * span).reshape(codes.shape)

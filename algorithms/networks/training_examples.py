@@ -1,4 +1,4 @@
-"""A data set as a frozen backbone sees it: every picture and its mirror image, held in memory."""
+"""A data set as a frozen backbone sees it: every view of every picture, held in memory."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,19 +10,19 @@ from threadpoolctl import threadpool_limits
 from algorithms.boxes import area, clip
 from algorithms.formats.pictures import picture_size
 from algorithms.formats.truth import Example
-from algorithms.networks.backbone import network_size
-from algorithms.networks.feature_cache import FeatureCache
-from algorithms.networks.features import SHORT_SIDE
+from algorithms.networks.feature_cache import FeatureCache, window_of
 from algorithms.networks.projection import Projection, fit_projection
+from algorithms.networks.views import View
 from algorithms.pipeline import Array, parallel_map, report_progress
 
 PROJECTION_PICTURES = 200
 PROJECTION_CELLS = 40_000
+LEAST_IN_VIEW = 0.4  # An object that a view shows less of is not learnt from it.
 
 
 @dataclass(frozen=True)
 class TrainingExample:
-    """One picture, perhaps mirrored. Boxes are in the pixels that the network saw."""
+    """One view of a picture. Boxes are in the pixels that the network saw."""
 
     source: Example
     labels: Sequence[str]  # All that the model learns.
@@ -30,29 +30,40 @@ class TrainingExample:
     size: tuple[int, int]  # Width and height of the file.
     network_size: tuple[int, int]
     maps: dict[str, Array]  # stage -> (rows, cols, components) float16
+    window: Array | None = None  # The box of the file that the network saw, if not all of it.
 
     @cached_property
     def objects(self) -> Array:
         """(n, 4) to learn from."""
-        return self.to_network(self.source.truth.boxes[usable_objects(self.source, self.size)])
+        return self.to_network(self.source.truth.boxes[self._usable])
 
     @cached_property
     def classes(self) -> Array:
         """(n,) each object's index in `labels`."""
-        names = self.source.truth.labels[usable_objects(self.source, self.size)]
+        names = self.source.truth.labels[self._usable]
         return np.array([self.labels.index(name) for name in names], np.int64)
 
     @cached_property
     def ignored(self) -> Array:
-        """(m, 4) difficult objects and crowds."""
-        return self.to_network(self.source.truth.boxes[~usable_objects(self.source, self.size)])
+        """(m, 4) difficult objects, crowds, and those that the window cuts off."""
+        return self.to_network(self.source.truth.boxes[~self._usable])
 
     def to_network(self, boxes: Array) -> Array:
         """Carry (n, 4) boxes from the file's pixels into those that the network saw."""
-        boxes = clip(boxes, *self.size)
+        return clip(self._moved(boxes), *self.network_size)
+
+    @cached_property
+    def _usable(self) -> Array:
+        boxes = self.source.truth.boxes
+        in_view = area(self.to_network(boxes)) >= LEAST_IN_VIEW * area(self._moved(boxes))
+        return usable_objects(self.source, self.size) & in_view
+
+    def _moved(self, boxes: Array) -> Array:
+        x0, y0, x1, y1 = (0, 0, *self.size) if self.window is None else self.window
+        boxes = clip(boxes, *self.size) - (x0, y0, x0, y0)
         if self.mirrored:
-            boxes = boxes[:, [2, 1, 0, 3]] * (-1, 1, -1, 1) + (self.size[0], 0, self.size[0], 0)
-        return boxes * np.tile(np.divide(self.network_size, self.size), 2)
+            boxes = boxes[:, [2, 1, 0, 3]] * (-1, 1, -1, 1) + (x1 - x0, 0, x1 - x0, 0)
+        return boxes * np.tile(np.divide(self.network_size, (x1 - x0, y1 - y0)), 2)
 
 
 def usable_objects(example: Example, size: tuple[int, int]) -> Array:
@@ -65,29 +76,34 @@ def load_examples(
     labels: Sequence[str],
     backbone: str,
     components: Mapping[str, int],
-    mirror: bool,
+    views: Sequence[View],
 ) -> tuple[list[TrainingExample], dict[str, Projection]]:
-    """Give each picture, then its mirror image; and the projections that made their maps."""
-    cache = FeatureCache(backbone, SHORT_SIDE)
-    projections = _fit_projections(sources, cache, components)
+    """Give each picture in every view, and the projections that made their maps."""
+    projections = _fit_projections(sources, FeatureCache(backbone, views[0]), components)
 
     def load(numbered: tuple[int, Example]) -> list[TrainingExample]:
         (done, source), examples = numbered, []
         report_progress(done / len(sources), f"Features of {source.picture.name}")
         size = picture_size(source.picture)
-        seen = network_size(*size, SHORT_SIDE)
-        for mirrored in (False, True) if mirror else (False,):
-            raw = cache.maps(source.picture, mirrored, [*projections])
-            maps = {
-                stage: projections[stage](values).astype(np.float16)
-                for stage, values in zip(projections, raw, strict=True)
-            }
-            examples.append(TrainingExample(source, labels, mirrored, size, seen, maps))
+        for view in views:
+            maps = _projected_maps(source, FeatureCache(backbone, view), projections)
+            window = window_of(source.picture, view)
+            seen = view.network_size(window)
+            examples.append(
+                TrainingExample(source, labels, view.mirrored, size, seen, maps, window)
+            )
         return examples
 
     with threadpool_limits(1):
         loaded = parallel_map(load, enumerate(sources))
     return [example for examples in loaded for example in examples], projections
+
+
+def _projected_maps(
+    source: Example, cache: FeatureCache, projections: Mapping[str, Projection]
+) -> dict[str, Array]:
+    raw = zip(projections, cache.maps(source.picture, [*projections]), strict=True)
+    return {stage: projections[stage](values).astype(np.float16) for stage, values in raw}
 
 
 def _fit_projections(
@@ -99,9 +115,7 @@ def _fit_projections(
     samples: dict[str, list[Array]] = {stage: [] for stage in components}
     for done, example in enumerate(chosen):
         report_progress(done / len(chosen), "Finding the main directions of the features")
-        for stage, values in zip(
-            samples, cache.maps(example.picture, False, [*samples]), strict=True
-        ):
+        for stage, values in zip(samples, cache.maps(example.picture, [*samples]), strict=True):
             cells = values.reshape(-1, values.shape[2])
             samples[stage].append(cells[random.permutation(len(cells))[:each]])
     return {

@@ -20,6 +20,7 @@ from algorithms.cnn.alexnet.network import (
     normalised,
 )
 from algorithms.cnn.alexnet.shapes import layer_shapes
+from algorithms.formats.truth import HELD_OUT
 from algorithms.learning.training import Trainer, TrainingSet
 from algorithms.networks.convolution import Window
 from algorithms.networks.layers import Weights, new_layer
@@ -29,7 +30,6 @@ from algorithms.networks.training import Losses, Parameters, Pass, added, backpr
 from algorithms.pipeline import Array, InputError, Integer, parallel_map, report_progress
 
 WIDTHS = (32, 64, 96, 96, 64, 256, 256)
-HELD_OUT = np.s_[9::10]
 _PART = 16  # Crops that go through together, few enough to stay in the processor's cache.
 _FIRST = "conv1.weight"
 _COMPONENTS = 100

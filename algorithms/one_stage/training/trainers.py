@@ -13,6 +13,7 @@ from algorithms.networks.heads import Head
 from algorithms.networks.layers import Weights
 from algorithms.networks.optimiser import Schedule
 from algorithms.networks.training_examples import TrainingExample, load_examples
+from algorithms.networks.views import usual_views
 from algorithms.one_stage.models import BACKBONE
 from algorithms.one_stage.training.fitting import fit_head
 from algorithms.one_stage.training.recipes import softmax_recipe, yolo_recipe
@@ -37,7 +38,9 @@ def train_head(
     mirror: bool,
 ) -> Head:
     dataset, labels = checked_dataset(data, backbone)
-    examples, projections = load_examples(dataset.examples, labels, backbone, COMPONENTS, mirror)
+    examples, projections = load_examples(
+        dataset.examples, labels, backbone, COMPONENTS, usual_views(mirror)
+    )
     priors: Weights = {}
     if method == "yolo":
         priors = _anchor_priors(examples)

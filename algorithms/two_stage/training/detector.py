@@ -12,6 +12,7 @@ from algorithms.networks.optimiser import Schedule
 from algorithms.networks.projection import Projection
 from algorithms.networks.training import Pass, added, backpropagate, train
 from algorithms.networks.training_examples import TrainingExample, load_examples
+from algorithms.networks.views import usual_views
 from algorithms.pipeline import Array, parallel_map, report_progress
 from algorithms.two_stage.layouts import fast_layers, faster_layers
 from algorithms.two_stage.shared_map import STRIDE
@@ -50,7 +51,9 @@ def train_detector(
     state_file: Path | None,
 ) -> Trained:
     """Learn the shared map and the box head, on an RPN's proposals or else selective search's."""
-    examples, projections = load_examples(sources, labels, backbone, COMPONENTS, mirror)
+    examples, projections = load_examples(
+        sources, labels, backbone, COMPONENTS, usual_views(mirror)
+    )
     prepared = []
     for done, example in enumerate(examples):
         report_progress(done / len(examples), f"Proposals for {example.source.picture.name}")

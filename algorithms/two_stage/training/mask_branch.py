@@ -11,6 +11,7 @@ from algorithms.networks.losses import binary_cross_entropy
 from algorithms.networks.optimiser import Schedule
 from algorithms.networks.training import Losses, Parameters, Pass, backpropagate, train
 from algorithms.networks.training_examples import TrainingExample, load_examples
+from algorithms.networks.views import usual_views
 from algorithms.pipeline import Array
 from algorithms.two_stage.layouts import FINE, mask_branch_layers
 from algorithms.two_stage.masks import MASK_SIDE, mask_logits, pool_for_masks
@@ -44,7 +45,7 @@ def train_masks(
     examples = [each for each in trained.examples if each.source.picture in outlines]
     sources = [each.source for each in examples if not each.mirrored]
     mirror = len(examples) > len(sources)
-    finer, projections = load_examples(sources, labels, backbone, {"c3": FINE}, mirror)
+    finer, projections = load_examples(sources, labels, backbone, {"c3": FINE}, usual_views(mirror))
     objects = []
     for example, fine in zip(examples, finer, strict=True):
         own = outlines[example.source.picture]

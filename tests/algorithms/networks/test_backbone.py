@@ -16,6 +16,7 @@ from algorithms.networks.backbone import (
 )
 from algorithms.networks.feature_cache import FeatureCache, cache_folder
 from algorithms.networks.features import first_filters, view_layer
+from algorithms.networks.views import View
 from algorithms.networks.weights import read_tensors
 
 pytestmark = pytest.mark.usefixtures("backbones")
@@ -66,11 +67,11 @@ def test_the_cache_runs_the_backbone_once_and_mends_itself(tmp_path, monkeypatch
     monkeypatch.setattr(
         feature_cache, "run_backbone", lambda *given: calls.append(1) or run_backbone(*given)
     )
-    cache = FeatureCache("resnet18", 96)
-    (first,), (again,) = (cache.maps(path, True, ["c4"]) for _ in range(2))
+    cache = FeatureCache("resnet18", View(96, mirrored=True))
+    (first,), (again,) = (cache.maps(path, ["c4"]) for _ in range(2))
     np.testing.assert_allclose(first, exact, atol=exact.max() / 250)
     np.testing.assert_array_equal(again, first)
     assert len(calls) == 1
     (saved,) = cache_folder().rglob("*.npz")
     saved.write_bytes(saved.read_bytes()[:500])
-    np.testing.assert_array_equal(cache.maps(path, True, ["c4"])[0], first)
+    np.testing.assert_array_equal(cache.maps(path, ["c4"])[0], first)
