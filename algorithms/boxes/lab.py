@@ -35,9 +35,9 @@ def pairwise_overlaps(boxes: Detections) -> Overlaps:
     return Overlaps(area(second), shared, area(shared), unions, iou(first, second))
 
 
-SCORE_THRESHOLD = Real(
-    "score_threshold", 0.2, "Boxes that score less are dropped, also once lowered.", low=0, high=1
-)
+SCORE_THRESHOLD = Real("score_threshold", 0.2,
+                       "Boxes that score less are dropped, also once lowered.", low=0, high=1,
+                       title="Score threshold")  # fmt: skip
 METHOD = Method(
     "nms",
     "Non-maximum suppression",

@@ -11,9 +11,8 @@ from algorithms.pipeline import Array, Integer, Key, Real, Report, Run, Settings
 from algorithms.pipeline.picture import INPUT
 
 MIN_PICTURE_SIDE = 16  # A thinner picture holds no object, whatever it looks like enlarged.
-PROBABILITY_THRESHOLD = Real(
-    "score_threshold", 0.6, "The least probability that counts.", low=0.001, high=1, step=0.001
-)
+PROBABILITY_THRESHOLD = Real("score_threshold", 0.6, "The least probability that counts.",
+                             low=0.001, high=1, step=0.001, title="Score threshold")  # fmt: skip
 _MOST_CANDIDATES = 20_000
 
 
@@ -97,8 +96,9 @@ def threshold_step(
         Offer the setting `max_candidates`, which passes on only the best.
     """
     threshold = replace(PROBABILITY_THRESHOLD, default=default)
-    cap = Integer("max_candidates", 1000, "Pass on at most this many boxes, the best.",
-                  low=1, high=_MOST_CANDIDATES)  # fmt: skip
+    cap = Integer("max_candidates", 1000, "Pass on at most this many boxes, the best.", low=1,
+                  high=_MOST_CANDIDATES, title="Most candidates", usual=(10, 5000),
+                  logarithmic=True)  # fmt: skip
     report = partial(_threshold_report, source, noun)
     parameters = (threshold, cap) if capped else (threshold,)
     return Step(THRESHOLD.made_by(accept_scores, source), parameters, report=report)

@@ -25,9 +25,9 @@ from algorithms.pipeline import (
 )
 from algorithms.pipeline.picture import INPUT
 
-IOU_THRESHOLD = Real(
-    "iou_threshold", 0.5, "A box that overlaps a better one by more is suppressed.", low=0, high=1
-)
+IOU_THRESHOLD = Real("iou_threshold", 0.5,
+                     "A box that overlaps a better one by more is suppressed.", low=0, high=1,
+                     title="NMS overlap (IoU)", main=True)  # fmt: skip
 
 
 def result_step(source: Key[Candidates]) -> Step:
@@ -43,14 +43,16 @@ def result_step(source: Key[Candidates]) -> Step:
 
 
 def nms_parameters(iou_threshold: float, overlap: str, classes: bool) -> tuple[Parameter, ...]:
-    per_class = Flag("per_class", True, "Only boxes of the same class suppress each other.")
+    per_class = Flag("per_class", True, "Only boxes of the same class suppress each other.",
+                     title="Suppress within classes")  # fmt: skip
     return (
         replace(IOU_THRESHOLD, default=iou_threshold),
         Choice("nms", "greedy", "Drop overlapped boxes, or lower their scores (Soft-NMS).",
-               options=("greedy", "linear", "gaussian")),
-        Real("sigma", 0.5, "Width of Gaussian Soft-NMS; smaller is harsher.", low=0.01, high=2),
+               options=("greedy", "linear", "gaussian"), title="Kind of NMS"),
+        Real("sigma", 0.5, "Width of Gaussian Soft-NMS; smaller is harsher.", low=0.01, high=2,
+             title="Soft-NMS width σ", usual=(0.05, 1)),
         Choice("overlap", overlap, "Divide the shared area by the union, or by the weaker box.",
-               options=("iou", "own_area")),
+               options=("iou", "own_area"), title="Overlap measure"),
         *([per_class] if classes else []),
     )  # fmt: skip
 

@@ -18,16 +18,23 @@ from algorithms.pipeline.picture import INPUT, INPUT_STEP
 
 # fmt: off
 _POSITION_CODE = Choice("position_code", "normal", "Break the code: swap x and y, or leave it out.",
-                        options=("normal", "swapped", "none"))
-_SELF_ATTENTION = Flag("self_attention", True, "Let the queries hear each other.")
+                        options=("normal", "swapped", "none"), title="Positional encoding",
+                        main=True)
+_SELF_ATTENTION = Flag("self_attention", True, "Let the queries hear each other.",
+                       title="Query self-attention", main=True)
 _COST_WEIGHTS = (
-    Real("class_weight", 1.0, "Weight of the class's probability.", low=0, high=10, step=0.1),
-    Real("l1_weight", 5.0, "Weight of the distance between boxes.", low=0, high=10, step=0.1),
-    Real("giou_weight", 2.0, "Weight of their generalised IoU.", low=0, high=10, step=0.1),
+    Real("class_weight", 1.0, "Weight of the class's probability.", low=0, high=10, step=0.1,
+         title="Class cost weight"),
+    Real("l1_weight", 5.0, "Weight of the distance between boxes.", low=0, high=10, step=0.1,
+         title="L1 cost weight"),
+    Real("giou_weight", 2.0, "Weight of their generalised IoU.", low=0, high=10, step=0.1,
+         title="GIoU cost weight"),
 )
 _DUPLICATES = (
-    Real("duplicate_score", 0.5, "Count the boxes from this probability up.", low=0.01, high=1),
-    Real("duplicate_iou", 0.5, "Overlap above which NMS would drop a box.", low=0, high=1),
+    Real("duplicate_score", 0.5, "Count the boxes from this probability up.", low=0.01, high=1,
+         title="Least score of a duplicate"),
+    Real("duplicate_iou", 0.5, "Overlap above which NMS would drop a box.", low=0, high=1,
+         title="Duplicate overlap (IoU)"),
 )
 # fmt: on
 

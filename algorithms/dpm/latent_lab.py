@@ -161,16 +161,20 @@ def _model(label: str, component: Component) -> Model:
 
 # fmt: off
 BAG_PARAMETERS = (
-    Integer("bags", 8, "How many positive bags, and how many negative ones.", low=2, high=30),
-    Integer("instances", 4, "Points in each bag.", low=1, high=10),
-    Integer("seed", 0, "Scatter the points in another way.", low=0, high=99),
+    Integer("bags", 8, "How many positive bags, and how many negative ones.", low=2, high=30,
+            title="Bags of each kind"),
+    Integer("instances", 4, "Points in each bag.", low=1, high=10, title="Points in a bag"),
+    Integer("seed", 0, "Scatter the points in another way.", low=0, high=99, title="Random seed"),
 )
-BAG_COST = Real("bag_cost", 1.0, "The SVM's C for the bags.", low=0.01, high=100, logarithmic=True)
-COST = Real("cost", 0.02, "The SVM's C for the figures.",
-            low=0.001, high=1, step=0.001, logarithmic=True)
+BAG_COST = Real("bag_cost", 1.0, "The SVM's C for the bags.", low=0.01, high=100, logarithmic=True,
+                title="SVM cost C, bags", main=True)
+COST = Real("cost", 0.02, "The SVM's C for the figures.", low=0.001, high=1, step=0.001,
+            logarithmic=True, title="SVM cost C, figures")
 PART_PARAMETERS = (
-    Integer("parts", 5, "How many parts to cut from the root.", low=1, high=8),
-    Integer("rounds", 4, "Rounds of placing, mining and refitting.", low=1, high=10),
+    Integer("parts", 5, "How many parts to cut from the root.", low=1, high=8,
+            title="Number of parts", main=True),
+    Integer("rounds", 4, "Rounds of placing, mining and refitting.", low=1, high=10,
+            title="Training rounds"),
 )
 # fmt: on
 METHOD = Method(

@@ -132,9 +132,11 @@ def score_classes(boxes: Detections) -> Means:
 
 
 _MATCHING_PARAMETERS = (
-    Real("least_iou", FOUND_IOU, "The IoU that a hit must have.", low=0.05, high=0.95, step=0.05),
-    Choice("label", "person", "Each class is scored apart.", options=LABELS),
-)
+    Real("least_iou", FOUND_IOU, "The IoU that a hit must have.", low=0.05, high=0.95, step=0.05,
+         title="IoU of a true positive", main=True),
+    Choice("label", "person", "Each class is scored apart.", options=LABELS, title="Class",
+           main=True),
+)  # fmt: skip
 METHOD = Method(
     "average-precision",
     "Average precision",

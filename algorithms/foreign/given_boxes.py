@@ -95,7 +95,15 @@ def closing_steps(
 ) -> tuple[Step, ...]:
     """Give the threshold, NMS and the result, with these defaults."""
     about = "The least score that counts. Any number may be typed."
-    threshold = OpenReal("score_threshold", score_threshold, about, low=0, high=1, step=0.001)
+    threshold = OpenReal(
+        "score_threshold",
+        score_threshold,
+        about,
+        low=0,
+        high=1,
+        step=0.001,
+        title="Score threshold",
+    )
     report = partial(_threshold_report, source)
     return (
         Step(THRESHOLD.made_by(keep_scoring, source), (threshold,), report=report),

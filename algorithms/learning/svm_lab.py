@@ -110,13 +110,13 @@ def terms_at(
 
 # fmt: off
 KERNEL_PARAMETERS = (
-    Choice("kernel", "linear", "The dot product, or a bell curve of the distance.",
-           options=KERNELS),
-    Real("gamma", 0.5, "How quickly the RBF kernel falls with distance.",
-         low=0.01, high=30, logarithmic=True),
+    Choice("kernel", "linear", "The dot product, or a bell curve of the distance.", options=KERNELS,
+           title="Kernel", main=True),
+    Real("gamma", 0.5, "How quickly the RBF kernel falls with distance.", low=0.01, high=30,
+         logarithmic=True, title="RBF width γ", main=True),
 )
 COST = Real("cost", 1.0, "C: the price of a point inside the margin, and the limit of each α.",
-            low=0.01, high=300, logarithmic=True)
+            low=0.01, high=300, logarithmic=True, title="SVM cost C", main=True)
 # fmt: on
 METHOD = Method(
     "svm",

@@ -60,7 +60,8 @@ FEATURES_STEP = Step(
     FEATURES.made_by(backbone_features, INPUT, MODEL),
     (
         Integer("short_side", SHORT_SIDE, "The network sees the picture with this shorter side.",
-                low=160, high=960, step=32, unit="px"),
+                low=160, high=960, step=32, unit="px", title="Network input size", usual=(224, 800),
+                main=True),
     ),
     role="features",
 )  # fmt: skip

@@ -12,15 +12,30 @@ from algorithms.pipeline import Choice, Flag, InputError, Integer, Parameter, Re
 
 
 def head_trainer(train: Callable[..., Head], usual: str, *parameters: Parameter) -> Trainer[Head]:
-    backbone = Choice("backbone", usual, "The frozen network.", options=tuple(BACKBONES))
+    backbone = Choice(
+        "backbone", usual, "The frozen network.", options=tuple(BACKBONES), title="Backbone"
+    )
     return Trainer((backbone, *parameters), train, write_head, ".npz", all_classes=True)
 
 
 def schedule_parameters(epochs: int, learning_rate: float) -> tuple[Parameter, ...]:
     return (
-        Integer("epochs", epochs, "Passes over the pictures.", low=1, high=1000),
-        Real("learning_rate", learning_rate, "Adam's largest step.", low=1e-6, high=0.1, step=1e-4),
-        Flag("mirror", True, "Learn from each picture's mirror image too, at twice the time."),
+        Integer("epochs", epochs, "Passes over the pictures.", low=1, high=1000, title="Epochs"),
+        Real(
+            "learning_rate",
+            learning_rate,
+            "Adam's largest step.",
+            low=1e-6,
+            high=0.1,
+            step=1e-4,
+            title="Learning rate",
+        ),
+        Flag(
+            "mirror",
+            True,
+            "Learn from each picture's mirror image too, at twice the time.",
+            title="Learn mirror images",
+        ),
     )
 
 

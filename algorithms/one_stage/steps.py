@@ -42,9 +42,9 @@ def matching_step(positive_iou: float, negative_iou: float) -> Step:
     """The defaults are what the head was trained with."""
     parameters = (
         Real("positive_iou", positive_iou, "From this IoU with an object, a box is positive.",
-             low=0.1, high=1),
+             low=0.1, high=1, title="IoU of a positive", usual=(0.3, 0.9)),
         Real("negative_iou", negative_iou, "Under this it is negative; in between, neither.",
-             low=0.05, high=1),
+             low=0.05, high=1, title="IoU of a negative", usual=(0.1, 0.7)),
     )  # fmt: skip
     node = MATCHING.made_by(match_targets, INPUT, TRUTH, ANCHORS, PREDICTIONS)
     return Step(node, parameters, plain=(match_anchors,))

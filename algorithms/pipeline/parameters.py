@@ -21,6 +21,17 @@ class Parameter(ABC):
     name: str
     default: Value
     help: str  # One line.
+    _: KW_ONLY
+    title: str = ""  # Its plain name, for people. Left out, it is made from `name`.
+    main: bool = False  # Is it one of the few that change the result most?
+
+    def __post_init__(self) -> None:
+        if not self.title:
+            object.__setattr__(self, "title", self.name.replace("_", " ").strip().capitalize())
+
+    @property
+    def tooltip(self) -> str:
+        return f"{self.help}\n--set {self.name}=…  takes {self.allowed}"
 
     @property
     @abstractmethod
@@ -50,6 +61,13 @@ class Real(Parameter):
     step: float = 0.01  # One notch of the slider. Typed values may lie between notches.
     unit: str = ""
     logarithmic: bool = False  # Does the slider move by ratios? From 0 it jumps to ten notches.
+    usual: tuple[float, float] | None = None  # The values that people use, if not all of them.
+
+    @property
+    def travel(self) -> tuple[float, float]:
+        """The ends of its slider. Typing reaches the rest."""
+        low, high = self.usual or (self.low, self.high)
+        return max(low, self.low), min(high, self.high)
 
     @property
     def allowed(self) -> str:

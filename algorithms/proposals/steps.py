@@ -18,34 +18,49 @@ from algorithms.proposals.segments import SEGMENTS, segment_picture, sorted_edge
 _SEGMENTS = (
     Choice("colour_spaces", "hsv+lab+rgi", "Search once in each of these colour spaces.",
            options=("hsv", "lab", "rgi", "hue", "grey", "rgb",
-                    "hsv+lab", "hsv+lab+rgi", "hsv+lab+rgi+hue+grey")),
-    Integer("segment_scale", 50, "The paper's k: larger gives fewer, larger first regions.",
-            low=20, high=1000, step=10),
-    Integer("scales", 3, "Search at this many scales, each twice the last.", low=1, high=4),
-    Real("smoothing", 0.8, "σ of the blur before segmenting.", low=0, high=5, step=0.1, unit="px"),
-    Integer("segment_side", 400, "Segment a copy whose longer side is at most this.",
-            low=100, high=800, step=20, unit="px"),
+                    "hsv+lab", "hsv+lab+rgi", "hsv+lab+rgi+hue+grey"),
+           title="Colour spaces"),
+    Integer("segment_scale", 50, "The paper's k: larger gives fewer, larger first regions.", low=20,
+            high=1000, step=10, title="Segment size k", usual=(20, 400), main=True),
+    Integer("scales", 3, "Search at this many scales, each twice the last.", low=1, high=4,
+            title="Segmentation scales"),
+    Real("smoothing", 0.8, "σ of the blur before segmenting.", low=0, high=5, step=0.1, unit="px",
+         title="Smoothing σ", usual=(0, 3)),
+    Integer("segment_side", 400, "Segment a copy whose longer side is at most this.", low=100,
+            high=800, step=20, unit="px", title="Segmented picture size"),
 )
 _MERGES = (
-    Real("colour_weight", 1.0, "Prefer to merge regions of like colour.", low=0, high=3),
-    Real("texture_weight", 1.0, "Prefer to merge regions of like texture.", low=0, high=3),
-    Real("size_weight", 1.0, "Prefer to merge small regions.", low=0, high=3),
-    Real("fill_weight", 1.0, "Prefer to merge regions that fill their common box.", low=0, high=3),
-    Integer("mixes", 4, "How many of: all four similarities, all but colour, fill, size.",
-            low=1, high=4),
+    Real("colour_weight", 1.0, "Prefer to merge regions of like colour.", low=0, high=3,
+         title="Colour similarity"),
+    Real("texture_weight", 1.0, "Prefer to merge regions of like texture.", low=0, high=3,
+         title="Texture similarity"),
+    Real("size_weight", 1.0, "Prefer to merge small regions.", low=0, high=3,
+         title="Size similarity"),
+    Real("fill_weight", 1.0, "Prefer to merge regions that fill their common box.", low=0, high=3,
+         title="Fill similarity"),
+    Integer("mixes", 4, "How many of: all four similarities, all but colour, fill, size.", low=1,
+            high=4, title="Similarity mixes"),
 )
 _RANKING = (
-    Integer("min_side", 16, "Drop boxes narrower than this in the segmented copy.",
-            low=1, high=100, unit="px"),
-    Real("duplicate_iou", 0.75, "Drop a box that overlaps an earlier one by more.",
-         low=0.3, high=1),
+    Integer("min_side", 16, "Drop boxes narrower than this in the segmented copy.", low=1, high=100,
+            unit="px", title="Smallest box side", usual=(1, 60)),
+    Real("duplicate_iou", 0.75, "Drop a box that overlaps an earlier one by more.", low=0.3, high=1,
+         title="Duplicate overlap (IoU)"),
 )
 # fmt: on
 
 
 def search_steps(default: int, most: int) -> tuple[Step, ...]:
     """The steps from `input` to `proposals`. The numbers are those of `max_proposals`."""
-    count = Integer("max_proposals", default, "Keep this many boxes, the first.", low=1, high=most)
+    count = Integer(
+        "max_proposals",
+        default,
+        "Keep this many boxes, the first.",
+        low=1,
+        high=most,
+        title="Most proposals",
+        main=True,
+    )
     return (
         Step(
             SEGMENTS.made_by(segment_picture, INPUT), _SEGMENTS, plain=(join_pixels, sorted_edges)

@@ -16,11 +16,13 @@ from algorithms.two_stage.shared_map import SHARED_MAP
 
 # fmt: off
 _ALIGN = (
-    Integer("samples", SAMPLES, "Sample points along each side of a bin.", low=1, high=4),
-    Flag("round_rois", False, "Round each RoI to whole cells first, as RoI pooling does."),
+    Integer("samples", SAMPLES, "Sample points along each side of a bin.", low=1, high=4,
+            title="RoIAlign samples"),
+    Flag("round_rois", False, "Round each RoI to whole cells first, as RoI pooling does.",
+         title="Round the RoIs"),
 )
 _MASK_THRESHOLD = Real("mask_threshold", 0.5, "The least probability of a pixel in a mask.",
-                       low=0.01, high=1)
+                       low=0.01, high=1, title="Mask threshold", main=True)
 # fmt: on
 
 METHOD = Method(

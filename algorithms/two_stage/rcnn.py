@@ -24,13 +24,13 @@ from algorithms.two_stage.warping import CONTEXT, WARP_KINDS, WARPS, plan_warps,
 BACKBONE = "resnet18"
 # fmt: off
 _WARP = (
-    Integer("context", CONTEXT, "The border around the proposal, in pixels of the crop.",
-            low=0, high=32, unit="px"),
+    Integer("context", CONTEXT, "The border around the proposal, in pixels of the crop.", low=0,
+            high=32, unit="px", title="Context padding"),
     Choice("warp", "stretch", "Stretch the box, or keep its shape in a square, filled or blank.",
-           options=WARP_KINDS),
+           options=WARP_KINDS, title="Warp"),
 )
 _THRESHOLD = Real("score_threshold", 0.0, "The least SVM margin that counts as a detection.",
-                  low=-2, high=4)
+                  low=-2, high=4, title="Score threshold", usual=(-1.5, 2))
 # fmt: on
 
 

@@ -35,14 +35,15 @@ from algorithms.two_stage.steps import PROBABILITY_CUTOFF
 MOST_LEVELS, MOST_WINDOWS = 8, 5000
 # fmt: off
 _WINDOWS = (
-    Integer("levels", 3, "How many sizes of window, from the largest that fits.",
-            low=1, high=MOST_LEVELS),
+    Integer("levels", 3, "How many sizes of window, from the largest that fits.", low=1,
+            high=MOST_LEVELS, title="Window sizes", main=True),
     Real("scale_factor", 1.5, "Each level's windows are this many times smaller than the last's.",
-         low=1.1, high=3, step=0.05, unit="×"),
-    Integer("stride", 56, "The step between windows, in pixels of the 224 px crop.",
-            low=8, high=224, step=4, unit="px"),
-    Integer("max_proposals", 500, "Classify at most this many windows, the largest.",
-            low=1, high=MOST_WINDOWS),
+         low=1.1, high=3, step=0.05, unit="×", title="Pyramid scale step", usual=(1.1, 2.5),
+         main=True),
+    Integer("stride", 56, "The step between windows, in pixels of the 224 px crop.", low=8,
+            high=224, step=4, unit="px", title="Window stride", usual=(16, 128), main=True),
+    Integer("max_proposals", 500, "Classify at most this many windows, the largest.", low=1,
+            high=MOST_WINDOWS, title="Most windows", usual=(10, 1000), logarithmic=True),
 )
 # fmt: on
 

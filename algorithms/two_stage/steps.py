@@ -28,13 +28,22 @@ from algorithms.two_stage.rpn import ANCHORS, OBJECTNESS, PROPOSAL_NMS, REFINED
 from algorithms.two_stage.shared_map import SHARED_MAP, mix_stages, shared_map
 
 # fmt: off
-_REGRESSION = Flag("regression", True, "Correct each proposal's box by its four offsets.")
-_TOP_ANCHORS = Integer("top_anchors", 600, "Keep this many anchors, by objectness, for NMS.",
-                       low=1, high=20_000)
+_REGRESSION = Flag("regression", True, "Correct each proposal's box by its four offsets.",
+                   title="Box regression", main=True)
+_TOP_ANCHORS = Integer(
+    "top_anchors",
+    600,
+    "Keep this many anchors, by objectness, for NMS.",
+    low=1,
+    high=20_000,
+    title="Anchors before NMS",
+    usual=(10, 6000),
+    logarithmic=True,
+)
 _PROPOSAL_IOU = Real("proposal_iou", 0.7, "Drop a proposal that overlaps a better one by more.",
-                     low=0, high=1)
-_MAX_PROPOSALS = Integer("max_proposals", 150, "Pass on this many proposals, the best.",
-                         low=1, high=2000)
+                     low=0, high=1, title="Proposal NMS overlap (IoU)", usual=(0.3, 1))
+_MAX_PROPOSALS = Integer("max_proposals", 150, "Pass on this many proposals, the best.", low=1,
+                         high=2000, title="Most proposals", usual=(1, 600), main=True)
 # fmt: on
 PROBABILITY_CUTOFF = Cutoff("score_threshold", lowest=0.01, unit="probability")
 

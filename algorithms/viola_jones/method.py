@@ -18,24 +18,26 @@ from algorithms.viola_jones.scan import SCAN, scan_events, scan_pyramid
 from algorithms.viola_jones.window import WINDOW, pick_window, trace_window
 
 PYRAMID_PARAMETERS = (
-    Real("scale_factor", 1.1, "Each level is this much smaller than the last.",
-         low=1.01, high=2, unit="×"),
-    Integer("stride", 2, "Step between windows, halved from scale 2 on. 2 is OpenCV's scan, with "
-            "its skips; 1 tries every position.", low=1, high=8, unit="px"),
+    Real("scale_factor", 1.1, "Each level is this much smaller than the last.", low=1.01, high=2,
+         unit="×", title="Pyramid scale step", usual=(1.02, 1.5), main=True),
+    Integer("stride", 2,
+            "Step between windows, halved from scale 2 on. 2 is OpenCV's scan, with "
+            "its skips; 1 tries every position.",
+            low=1, high=8, unit="px", title="Window stride", main=True),
     Integer("min_size", 0, "Leave out windows with a side under this, in the input step's picture.",
-            low=0, high=4096, unit="px", logarithmic=True),
-    Integer("max_size", 0, "Leave out windows with a side over this; 0 sets no limit.",
-            low=0, high=4096, unit="px", logarithmic=True),
+            low=0, high=4096, unit="px", title="Smallest window", usual=(0, 400), main=True),
+    Integer("max_size", 0, "Leave out windows with a side over this; 0 sets no limit.", low=0,
+            high=4096, unit="px", title="Largest window", usual=(0, 800)),
 )  # fmt: skip
 SCAN_PARAMETERS = (
     Real("min_contrast", 10.0, "A window's standard deviation must be above this (Haar only).",
-         low=0, high=64, step=0.5),
-    Integer("max_stages", 0, "Run only the first stages; 0 runs all.", low=0, high=MAX_STAGES),
+         low=0, high=64, step=0.5, title="Least contrast", usual=(0, 40)),
+    Integer("max_stages", 0, "Run only the first stages; 0 runs all.", low=0, high=MAX_STAGES,
+            title="Stages to run", usual=(0, 30)),
 )  # fmt: skip
-MIN_NEIGHBORS = Integer(
-    "min_neighbors", 3, "A box needs more windows than this; 0 gives the raw windows.",
-    low=0, high=100,
-)  # fmt: skip
+MIN_NEIGHBORS = Integer("min_neighbors", 3,
+                        "A box needs more windows than this; 0 gives the raw windows.", low=0,
+                        high=100, title="Fewest neighbours", usual=(0, 20), main=True)  # fmt: skip
 
 METHOD = Method(
     "viola-jones",

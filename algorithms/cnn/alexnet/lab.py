@@ -19,8 +19,9 @@ AUGMENTATION = Key[stages.Variants]("augmentation")
 DROPOUT = Key[stages.Dropped]("dropout")
 CLASSES = Key[stages.Answer]("classes")
 
-_PATCHES = Integer("augmentation_seed", 0, "Draws other patches.", low=0, high=99)
-_UNITS = Integer("dropout_seed", 0, "Drops other units.", low=0, high=99)
+_PATCHES = Integer("augmentation_seed", 0, "Draws other patches.", low=0, high=99,
+                   title="Random patches")  # fmt: skip
+_UNITS = Integer("dropout_seed", 0, "Drops other units.", low=0, high=99, title="Random dropout")
 METHOD = Method(
     "alexnet",
     "AlexNet",

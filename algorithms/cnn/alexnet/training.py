@@ -117,9 +117,9 @@ def _favour_rare_classes(model: AlexNet, counts: Array, crops: Array, names: Arr
 
 
 TRAINER = Trainer(
-    (Integer("epochs", 28, "Passes over the crops.", low=1, high=1000),),
+    (Integer("epochs", 28, "Passes over the crops.", low=1, high=1000, title="Epochs"),),
     train_alexnet,
     write_alexnet,
     ".npz",
     all_classes=True,
-)
+)  # fmt: skip

@@ -94,12 +94,17 @@ _SHOWN = {
 }
 _SIZE = tuple(replace(x, help=_SHOWN[x.name]) for x in INPUT_STEP.parameters if x.name in _SHOWN)
 _READING = (
-    Text("dataset", "", "The data set that it was made on. Empty is the picture's own."),
-    Text("split", "", "That data set's split, if names or ids come again in another."),
-    Text("names", "", "A file that lists the detector's classes in order."),
-    Choice("format", _AUTO, "If the data set's folder holds several.", options=(_AUTO, *FORMATS)),
-    Choice("first_id", _AUTO, "Where the class ids start.", options=(_AUTO, "0", "1")),
-)
+    Text("dataset", "", "The data set that it was made on. Empty is the picture's own.",
+         title="Data set"),
+    Text("split", "", "That data set's split, if names or ids come again in another.",
+         title="Split"),
+    Text("names", "", "A file that lists the detector's classes in order.",
+         title="Class names file"),
+    Choice("format", _AUTO, "If the data set's folder holds several.", options=(_AUTO, *FORMATS),
+           title="Annotation format"),
+    Choice("first_id", _AUTO, "Where the class ids start.", options=(_AUTO, "0", "1"),
+           title="First class id"),
+)  # fmt: skip
 METHOD = Method(
     "detections",
     "A file of detections",

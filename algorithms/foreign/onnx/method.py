@@ -24,20 +24,23 @@ from algorithms.pipeline.picture import INPUT, INPUT_STEP
 
 # fmt: off
 _CHOICES = (
-    Choice("layout", AUTO, "What the numbers of the outputs mean.", options=(AUTO, *LAYOUTS)),
+    Choice("layout", AUTO, "What the numbers of the outputs mean.", options=(AUTO, *LAYOUTS),
+           title="Output layout", main=True),
     Choice("fit", AUTO, "Stretch the picture, or pad it: all round, or right and below.",
-           options=(AUTO, *feeding.FITS)),
+           options=(AUTO, *feeding.FITS), title="Fit to the input", main=True),
     Choice("channel_order", AUTO, "The order of the colours that the network was trained on.",
-           options=(AUTO, *feeding.CHANNEL_ORDERS)),
+           options=(AUTO, *feeding.CHANNEL_ORDERS), title="Colour order", main=True),
     Choice("normalisation", AUTO, "The range of values that the network was trained on.",
-           options=(AUTO, *feeding.NORMALISATIONS)),
+           options=(AUTO, *feeding.NORMALISATIONS), title="Value range", main=True),
 )
 _SIDE = Integer("side", 0, "The longer side, if the network's size is free; 0 is its usual one.",
-                low=0, high=4096, step=32, unit="px")
+                low=0, high=4096, step=32, unit="px", title="Network input size", usual=(0, 1280),
+                main=True)
 _LIMITS = (
     replace(PROBABILITY_THRESHOLD, default=0.25),
-    Integer("max_candidates", 3000, "Pass on at most this many boxes, the best.",
-            low=1, high=reports.MOST_CANDIDATES),
+    Integer("max_candidates", 3000, "Pass on at most this many boxes, the best.", low=1,
+            high=reports.MOST_CANDIDATES, title="Most candidates", usual=(10, 5000),
+            logarithmic=True),
 )
 
 METHOD = Method(
@@ -46,21 +49,35 @@ METHOD = Method(
     (
         INPUT_STEP,
         Step(READING.made_by(stages.choose_reading, MODEL), _CHOICES),
-        Step(FITTING.made_by(stages.fit_input, INPUT, READING), (_SIDE,),
-             plain=(feeding.fitted_sizes, feeding.fit_picture)),
-        Step(NORMALISATION.made_by(stages.normalise, FITTING, READING, MODEL),
-             plain=(feeding.to_tensor,)),
+        Step(
+            FITTING.made_by(stages.fit_input, INPUT, READING),
+            (_SIDE,),
+            plain=(feeding.fitted_sizes, feeding.fit_picture),
+        ),
+        Step(
+            NORMALISATION.made_by(stages.normalise, FITTING, READING, MODEL),
+            plain=(feeding.to_tensor,),
+        ),
         Step(NETWORK.made_by(stages.run_network, NORMALISATION, READING, MODEL), role="features"),
-        Step(OUTPUT.made_by(stages.read_output, NETWORK, FITTING, READING),
-             plain=(forms.read_table,)),
-        Step(CANDIDATES.made_by(stages.decode_candidates, OUTPUT, INPUT, FITTING, READING),
-             report=reports.candidates_report, role="classifier",
-             examined=lambda run: (len(run[CANDIDATES].scores), "box"),
-             plain=(forms.decode_boxes, forms.best_scores)),
-        Step(SELECTION.made_by(stages.graph_selection, CANDIDATES, OUTPUT, FITTING),
-             report=reports.selection_report),
-        Step(THRESHOLD.made_by(stages.accept_rows, SELECTION), _LIMITS,
-             report=reports.threshold_report),
+        Step(
+            OUTPUT.made_by(stages.read_output, NETWORK, FITTING, READING), plain=(forms.read_table,)
+        ),
+        Step(
+            CANDIDATES.made_by(stages.decode_candidates, OUTPUT, INPUT, FITTING, READING),
+            report=reports.candidates_report,
+            role="classifier",
+            examined=lambda run: (len(run[CANDIDATES].scores), "box"),
+            plain=(forms.decode_boxes, forms.best_scores),
+        ),
+        Step(
+            SELECTION.made_by(stages.graph_selection, CANDIDATES, OUTPUT, FITTING),
+            report=reports.selection_report,
+        ),
+        Step(
+            THRESHOLD.made_by(stages.accept_rows, SELECTION),
+            _LIMITS,
+            report=reports.threshold_report,
+        ),
         nms_step(THRESHOLD, iou_threshold=0.45, classes=True),
         Step(MAPPING.made_by(stages.map_back, NMS, INPUT, FITTING)),
         result_step(MAPPING),

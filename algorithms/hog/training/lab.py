@@ -160,9 +160,10 @@ def detect(model: HogModel, picture: Source) -> Detections:
 
 # fmt: off
 EXAMPLE_PARAMETERS = (
-    Integer("window_width", 64, "Rounded down to whole cells.", low=32, high=96, step=8, unit="px"),
-    Integer("window_height", 128, "The figure is scaled to fit.",
-            low=32, high=160, step=8, unit="px"),
+    Integer("window_width", 64, "Rounded down to whole cells.", low=32, high=96, step=8, unit="px",
+            title="Window width"),
+    Integer("window_height", 128, "The figure is scaled to fit.", low=32, high=160, step=8,
+            unit="px", title="Window height"),
     *schedule.LAYOUT,
 )
 ROUNDS = replace(schedule.ROUNDS, default=2, low=1)

@@ -96,25 +96,30 @@ def _positives(data: TrainingSet, shape: Shape, mirror: bool) -> tuple[HogModel,
 
 
 # fmt: off
-COST = Real("cost", 0.01, "The SVM's C: higher fits the examples more closely.",
-            low=0.0001, high=10, step=0.0001, logarithmic=True)
-ROUNDS = Integer("rounds", 2, "Rounds of mining hard negatives.", low=0, high=10)
+COST = Real("cost", 0.01, "The SVM's C: higher fits the examples more closely.", low=0.0001,
+            high=10, step=0.0001, logarithmic=True, title="SVM cost C")
+ROUNDS = Integer("rounds", 2, "Rounds of mining hard negatives.", low=0, high=10,
+                 title="Mining rounds", usual=(0, 5))
 LAYOUT = tuple(each for each in parameters.CELLS if each.name in ("cell_size", "bins"))
 TRAINER = Trainer(
     (
         Integer("window_width", 0, "0 is 64 for crops that hold 64x128, else fits the objects.",
-                low=0, high=512, unit="px"),
-        Integer("window_height", 0, "0 is 128 for such crops.", low=0, high=512, unit="px"),
-        Integer("object_width", 0, "Of the box that is reported; 0 is 40 in a window of 64.",
-                low=0, high=512, unit="px"),
-        Integer("object_height", 0, "0 is 96 in a window of 128.", low=0, high=512, unit="px"),
+                low=0, high=512, unit="px", title="Window width"),
+        Integer("window_height", 0, "0 is 128 for such crops.", low=0, high=512, unit="px",
+                title="Window height"),
+        Integer("object_width", 0, "Of the box that is reported; 0 is 40 in a window of 64.", low=0,
+                high=512, unit="px", title="Object width"),
+        Integer("object_height", 0, "0 is 96 in a window of 128.", low=0, high=512, unit="px",
+                title="Object height"),
         *LAYOUT,
         *(each for each in parameters.BLOCKS if each.name == "block_size"),
         COST,
         ROUNDS,
-        Flag("mirror", True, "Learn each object's mirror image too."),
-        Integer("cache_size", 1000, "Memory for hard negatives.", low=8, high=64_000, unit="MB"),
-        Integer("max_side", 640, "Shrink larger scenes to this.", low=64, high=4096, unit="px"),
+        Flag("mirror", True, "Learn each object's mirror image too.", title="Learn mirror images"),
+        Integer("cache_size", 1000, "Memory for hard negatives.", low=8, high=64_000, unit="MB",
+                title="Hard-negative memory"),
+        Integer("max_side", 640, "Shrink larger scenes to this.", low=64, high=4096, unit="px",
+                title="Longest side"),
     ),
     train,
     lambda model, path: write_model(path, model),

@@ -17,9 +17,10 @@ from algorithms.pipeline import Cutoff, Flag, Method, Real, Step
 from algorithms.pipeline.picture import INPUT, INPUT_STEP
 
 # fmt: off
-_TOP_DOWN = Flag("top_down", True, "Add the coarser level to each finer one.")
-_GAMMA = Real("gamma", head.GAMMA, "γ: how much the loss of easy anchors is turned down.",
-              low=0, high=5, step=0.1)
+_TOP_DOWN = Flag("top_down", True, "Add the coarser level to each finer one.",
+                 title="Top-down pathway", main=True)
+_GAMMA = Real("gamma", head.GAMMA, "γ: how much the loss of easy anchors is turned down.", low=0,
+              high=5, step=0.1, title="Focal loss γ")
 # fmt: on
 _PREDICTIONS, *_DECISIONS = detection_steps(
     stages.predict_boxes, PYRAMID, score_threshold=0.7, iou_threshold=0.45

@@ -14,10 +14,9 @@ from algorithms.one_stage.steps import detection_steps, matching_step
 from algorithms.pipeline import Cutoff, Integer, Method, Step
 from algorithms.pipeline.picture import INPUT_STEP
 
-_RATIO = Integer(
-    "negatives_per_positive", head.NEGATIVES_PER_POSITIVE,
-    "Training takes this many negatives for each positive.", low=1, high=100,
-)  # fmt: skip
+_RATIO = Integer("negatives_per_positive", head.NEGATIVES_PER_POSITIVE,
+                 "Training takes this many negatives for each positive.", low=1, high=100,
+                 title="Negatives per positive", usual=(1, 20))  # fmt: skip
 
 METHOD = Method(
     "ssd",

@@ -112,9 +112,12 @@ _SCHEDULE = schedule_parameters(epochs=4, learning_rate=0.003)
 RCNN = head_trainer(
     train_rcnn,
     rcnn.BACKBONE,
-    Integer("background", 16, "Crops of background from each picture.", low=1, high=300),
-    Real("cost", 0.001, "The SVMs' C: the price of a margin that is missed.", low=1e-6, high=100),
-    Real("ridge", 2000, "The regressors' λ: the price of large weights.", low=0.01, high=1e6),
+    Integer("background", 16, "Crops of background from each picture.", low=1, high=300,
+            title="Background crops"),
+    Real("cost", 0.001, "The SVMs' C: the price of a margin that is missed.", low=1e-6, high=100,
+         title="SVM cost C"),
+    Real("ridge", 2000, "The regressors' λ: the price of large weights.", low=0.01, high=1e6,
+         title="Ridge λ"),
 )
 FAST = head_trainer(partial(train_boxes, "fast-rcnn"), layouts.BACKBONE, *_SCHEDULE)
 FASTER = head_trainer(partial(train_boxes, "faster-rcnn"), layouts.BACKBONE, *_SCHEDULE)
@@ -122,8 +125,9 @@ MASK = head_trainer(
     train_mask_rcnn,
     layouts.BACKBONE,
     *_SCHEDULE,
-    Integer("mask_epochs", 8, "Passes over the objects that have masks.", low=1, high=1000),
+    Integer("mask_epochs", 8, "Passes over the objects that have masks.", low=1, high=1000,
+            title="Mask epochs"),
     Integer("hold_out", 0, "Leave out every nth picture with masks, to measure on; 0 for none.",
-            low=0, high=100),
+            low=0, high=100, title="Hold out every nth"),
 )
 # fmt: on

@@ -141,7 +141,8 @@ def _face_like(scenes: tuple[LabelledImage, ...], mean_face: Array, count: int) 
     return ranked[pool.has_contrast(ranked)][:count]
 
 
-ROUNDS = Integer("rounds", 30, "How many stumps to pick.", low=1, high=200)
+ROUNDS = Integer("rounds", 30, "How many stumps to pick.", low=1, high=200, title="Boosting rounds",
+                 usual=(1, 100), main=True)  # fmt: skip
 METHOD = Method(
     "adaboost",
     "AdaBoost",

@@ -168,27 +168,33 @@ def _resumed(state: dict[str, Array]) -> Growth | None:
 
 
 # fmt: off
-STAGES = Integer("stages", 22, "Build at most this many stages.", low=1, high=50)
+STAGES = Integer("stages", 22, "Build at most this many stages.", low=1, high=50, title="Stages")
 DETECTION_RATE = Real("detection_rate", 0.995, "The share of objects that each stage must keep.",
-                      low=0.8, high=1, step=0.001)
-FALSE_ALARM_RATE = Real("false_alarm_rate", 0.45, "The share of its negatives that a stage may "
-                        "let through.", low=0.05, high=0.9)
-FEATURES = Integer("features", 20_000, "How many features of the pool to choose from.",
-                   low=10, high=200_000, logarithmic=True)
-NEGATIVES = Integer("negatives", 4000, "Background windows for each stage.", low=20, high=50_000)
+                      low=0.8, high=1, step=0.001, title="Detection rate a stage")
+FALSE_ALARM_RATE = Real("false_alarm_rate", 0.45,
+                        "The share of its negatives that a stage may "
+                        "let through.",
+                        low=0.05, high=0.9, title="False positive rate a stage")
+FEATURES = Integer("features", 20_000, "How many features of the pool to choose from.", low=10,
+                   high=200_000, logarithmic=True, title="Features to choose from")
+NEGATIVES = Integer("negatives", 4000, "Background windows for each stage.", low=20, high=50_000,
+                    title="Negatives a stage")
 TRAINER = Trainer(
     (
-        Integer("window_size", 24, "The window's mean side; its shape is the objects'.",
-                low=12, high=40, unit="px"),
+        Integer("window_size", 24, "The window's mean side; its shape is the objects'.", low=12,
+                high=40, unit="px", title="Window size"),
         STAGES,
         DETECTION_RATE,
         FALSE_ALARM_RATE,
-        Real("overall_false_alarms", 3e-6, "Stop once only this share of background windows "
-             "passes all stages.", low=0, high=0.1),
+        Real("overall_false_alarms", 3e-6,
+             "Stop once only this share of background windows "
+             "passes all stages.",
+             low=0, high=0.1, title="Overall false positive rate"),
         FEATURES,
         NEGATIVES,
-        Flag("mirror", True, "Learn each object's mirror image too."),
-        Integer("max_side", 640, "Shrink larger scenes to this.", low=64, high=4096, unit="px"),
+        Flag("mirror", True, "Learn each object's mirror image too.", title="Learn mirror images"),
+        Integer("max_side", 640, "Shrink larger scenes to this.", low=64, high=4096, unit="px",
+                title="Longest side"),
     ),
     train,
     write_cascade,
