@@ -19,6 +19,7 @@ from gui.shell.opening import Opened, Request, read_request
 from gui.shell.truth import GroundTruth
 from gui.shell.workers import Workers, error_text
 from gui.state.actions import Select
+from gui.state.compare import Contender
 from gui.state.history import History
 from gui.state.memory import Memory
 from gui.state.picture import BoxesBefore, OpenPicture
@@ -35,6 +36,7 @@ class Workspace(QObject):
     run_changed = Signal()  # settings or sources
     step_changed = Signal()
     selection_changed = Signal()
+    baseline_changed = Signal()  # pinned, replaced or dropped
     marks_changed = Signal()  # the marked box, or the armed tool
     asked = Signal()  # "What became of the object in the marked box?"
     message = Signal(str)  # Something went wrong, or needs the user's eye.
@@ -64,6 +66,8 @@ class Workspace(QObject):
         self.marked_label: str | None = None  # As it was given to `mark`.
         self.live = False  # Are frames of a video coming in?
         self.tool = ""  # "ask" or "mark" while the next drag on the picture is to draw that box
+        self.baseline: Contender | None = None  # The pinned method, model and settings.
+        self._pinned: Run | None = None  # The same, with its model loaded.
         self._pending: Request | None = None
         self._memories: dict[str, Memory] = {}
         self.history = History[dict[str, Value] | BoxesBefore]()  # Settings, or drawn boxes.
@@ -88,6 +92,30 @@ class Workspace(QObject):
         if self.marked is None or self.marked_label == ANY_CLASS:
             return None
         return self.marked_label or true_class(self.truth.value, self.marked)
+
+    @property
+    def baseline_run(self) -> Run | None:
+        """The baseline on the open picture, perhaps not computed yet. A lab has none."""
+        if self._pinned is None or not self.can_pin:
+            return None
+        run = self._pinned.changed(sources={"picture": self.picture.source})
+        run.cache = self.run.cache
+        return run
+
+    @property
+    def can_pin(self) -> bool:
+        return self.ready and self.method.name in method_names()
+
+    def pin(self) -> None:
+        """Make the current method, model and settings the baseline, until a scene is opened."""
+        if self.can_pin:
+            self.baseline, self._pinned = Contender.of(self.run), self.run.lightened()
+            self.baseline_changed.emit()
+
+    def unpin(self) -> None:
+        if self.baseline:
+            self.baseline = self._pinned = None
+            self.baseline_changed.emit()
 
     def open(
         self,
@@ -205,6 +233,8 @@ class Workspace(QObject):
     def adopt(self, request: Request, opened: Opened) -> None:
         self._pending = None
         self._remember()
+        if request.whole:
+            self.unpin()
         new_method = not self.ready or opened.run.method is not self.method
         new_picture = not self.ready or _identity(opened.picture) != _identity(self.picture)
         run, step = opened.run, opened.step
