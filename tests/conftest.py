@@ -40,7 +40,7 @@ def no_own_methods():
 
 @pytest.fixture(scope="session")
 def backbone_folder():
-    """Both backbones (213 MB), fetched once into a folder that outlives the tests."""
+    """The backbones (235 MB), fetched once into a folder that outlives the tests."""
     from algorithms.formats.downloads import fetch
     from algorithms.networks.weights import BACKBONES
     from algorithms.pipeline import InputError

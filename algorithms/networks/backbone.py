@@ -1,7 +1,8 @@
-"""Running a frozen ResNet, with any layer open to view.
+"""Running a frozen ResNet or EfficientNet, with any layer open to view.
 
-A layer is `conv1`, `pool`, or a residual block such as `layer3.1`. `c2` to `c5` name the last
-block of each stage, whose cells are 4, 8, 16 and 32 pixels apart.
+Layers have timm's names: `conv1`, `pool`, or a residual block such as `layer3.1`; in EfficientNet
+`conv_stem`, a block such as `blocks.2.1`, or `conv_head`. `c2` to `c5` name the last layers whose
+cells are 4, 8, 16 and 32 pixels apart.
 """
 
 import threading
@@ -21,18 +22,22 @@ from algorithms.pipeline.clock import pause_clock, resume_clock
 from algorithms.pipeline.parameters import unknown
 from algorithms.pipeline.picture import as_rgb
 
-# ImageNet's mean colour and its spread, in grey levels. Both networks expect them taken out.
+# ImageNet's mean colour and its spread, in grey levels. All backbones expect them taken out.
 MEAN_COLOUR = np.array([0.485, 0.456, 0.406], np.float32) * 255
 COLOUR_SPREAD = np.array([0.229, 0.224, 0.225], np.float32) * 255
 COARSEST_STRIDE = 32
 LONG_OVER_SHORT = 5 / 3  # The long side is held to this many `short_side`s, as in Fast R-CNN.
 
+EFFICIENTNET = "efficientnet-b0"
 CHANNELS = {
     "resnet18": {"c2": 64, "c3": 128, "c4": 256, "c5": 512},
     "detr-resnet-50": {"c2": 256, "c3": 512, "c4": 1024, "c5": 2048},
+    EFFICIENTNET: {"c2": 24, "c3": 40, "c4": 112, "c5": 1280},
 }
 # Blocks in each stage, and 3x3 convolutions in each block.
 _SHAPES = {"resnet18": ((2, 2, 2, 2), 2), "detr-resnet-50": ((3, 4, 6, 3), 1)}
+# For each of EfficientNet's stages: its blocks, the side of their filters, and its stride.
+_STAGES = ((1, 3, 2), (2, 3, 4), (2, 5, 8), (3, 3, 16), (3, 5, 16), (4, 5, 32), (1, 3, 32))
 _USUAL_PIXELS = 600_000
 _opening = threading.Lock()
 
@@ -41,7 +46,7 @@ _opening = threading.Lock()
 class Layer:
     name: str
     stride: int  # Pixels between neighbouring cells.
-    field: int  # Side of the square of pixels that can influence one cell.
+    field: int  # Side of the square of pixels that reach one cell through the filters.
 
     def receptive_field(self, row: int, col: int) -> Array:
         """Give that square as a box. Padding centres it on pixel (row, col) · stride."""
@@ -52,6 +57,8 @@ class Layer:
 @cache
 def layers(backbone: str) -> tuple[Layer, ...]:
     """List the layers from the picture up. A k-wide filter widens the field by k − 1 strides."""
+    if backbone == EFFICIENTNET:
+        return _efficientnet_layers()
     blocks, convolutions = _SHAPES[backbone]
     found = [Layer("conv1", 2, 7), Layer("pool", 4, 11)]
     for stage, count in enumerate(blocks, 1):
@@ -72,7 +79,11 @@ def find_layer(backbone: str, name: str) -> Layer:
 
 def run_backbone(backbone: str, pictures: Array, names: Sequence[str]) -> list[Array]:
     """Give the named layers, each (n, rows, cols, channels), for (n, rows, cols, 3) RGB."""
-    outputs = [find_layer(backbone, name).name for name in names]
+    return run_graph(backbone, pictures, [find_layer(backbone, name).name for name in names])
+
+
+def run_graph(backbone: str, pictures: Array, outputs: Sequence[str]) -> list[Array]:
+    """The same, by the graph's own names, which also reach inside a block."""
     pause_clock()  # Loading the weights, once, is no part of a step's time.
     with _opening:
         session = _session(backbone, BACKBONES[backbone].path, frozenset(outputs))
@@ -103,12 +114,23 @@ def resize_to(image: Array, size: tuple[int, int]) -> Array:
     return cv2.resize(as_rgb(image), size, interpolation=how)
 
 
-@lru_cache(maxsize=3)
+def _efficientnet_layers() -> tuple[Layer, ...]:
+    """Beyond these fields, each block's gates let the whole picture scale a cell's channels."""
+    found = [Layer("conv_stem", 2, 3)]
+    for stage, (count, size, stride) in enumerate(_STAGES):
+        for block in range(count):
+            field = found[-1].field + (size - 1) * found[-1].stride
+            found.append(Layer(f"blocks.{stage}.{block}", stride, field))
+    return (*found, Layer("conv_head", COARSEST_STRIDE, found[-1].field))
+
+
+@lru_cache(maxsize=4)
 def _session(backbone: str, path: Path, outputs: frozenset[str]) -> Any:
+    from algorithms.networks.efficientnet_graph import efficientnet_graph
     from algorithms.networks.resnet_graph import resnet_graph
 
     stack = layers(backbone)
-    depth = max(index for index, layer in enumerate(stack) if layer.name in outputs)
-    blocks = [(stack[i].name, stack[i].stride // stack[i - 1].stride) for i in range(2, depth + 1)]
-    graph = resnet_graph(read_tensors(backbone), blocks, sorted(outputs))
-    return open_session(graph, fixed_size=False)
+    build, stem = (efficientnet_graph, 1) if backbone == EFFICIENTNET else (resnet_graph, 2)
+    end = 1 + max(i for i, layer in enumerate(stack) for n in outputs if n.startswith(layer.name))
+    blocks = [(stack[i].name, stack[i].stride // stack[i - 1].stride) for i in range(stem, end)]
+    return open_session(build(read_tensors(backbone), blocks, sorted(outputs)), fixed_size=False)

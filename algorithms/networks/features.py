@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from algorithms.networks.backbone import Layer, find_layer, resize_for_network, run_backbone
+from algorithms.networks.backbone import Layer, find_layer, layers, resize_for_network, run_backbone
 from algorithms.networks.heads import MODEL, Head
 from algorithms.networks.weights import read_tensors
 from algorithms.pipeline import Array, Integer, Key, Step
@@ -50,8 +50,9 @@ def view_layer(backbone: str, image: Array, name: str) -> LayerView:
 
 
 def first_filters(backbone: str) -> Array:
-    """Give the first layer's filters as (64, 7, 7, 3) RGB pictures, with mid-grey for zero."""
-    filters = read_tensors(backbone, "conv1.")["conv1.weight"].transpose(0, 2, 3, 1)
+    """Give the first layer's filters as (n, size, size, 3) RGB pictures, with mid-grey for zero."""
+    name = f"{layers(backbone)[0].name}.weight"
+    filters = read_tensors(backbone, name)[name].transpose(0, 2, 3, 1)
     peaks = np.maximum(abs(filters).max(axis=(1, 2, 3), keepdims=True), 1e-3)
     return np.rint(127.5 + 127.5 * filters / peaks).astype(np.uint8)
 

@@ -25,7 +25,7 @@ class Pretrained:
     revision: str
     size: int  # bytes
     sha256: str
-    prefix: str  # Of the ResNet's tensors in the file.
+    prefix: str  # Of the backbone's tensors in the file.
     seen_coco: bool
 
     @property
@@ -64,6 +64,16 @@ _PRETRAINED = (
         prefix="model.backbone.conv_encoder.model.",
         seen_coco=True,
     ),
+    Pretrained(
+        "efficientnet-b0",
+        "Backbone: EfficientNet-B0, trained on ImageNet",
+        "timm/efficientnet_b0.ra_in1k",
+        "1b5383e5f79cc0f7fc067e372f8f26a5fa73f26a",
+        21_355_344,
+        "d569899762ea9b1384ee07f4af64805cf8caa1c55f9253ebb1080dc40e87a2cd",
+        prefix="",
+        seen_coco=False,
+    ),
 )
 BACKBONES = {pretrained.name: pretrained for pretrained in _PRETRAINED}
 
@@ -83,7 +93,7 @@ def require_backbone(name: str) -> Path:
 
 
 def read_tensors(name: str, only: str = "") -> dict[str, Array]:
-    """Give the ResNet's tensors, by timm's names, or those whose names start with `only`."""
+    """Give the backbone's tensors, by timm's names, or those whose names start with `only`."""
     path, prefix = require_backbone(name), BACKBONES[name].prefix
     _check(name, path, path.stat().st_mtime_ns)
     with safe_open(path, "np") as file:
