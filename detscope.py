@@ -75,7 +75,7 @@ def show(
     ----------
     run : Run
     step : str
-        One of `run.method.step_names`.
+        One of `run.method.step_names`, or "diagram" for the whole method.
     size : (width, height)
         In pixels.
     dark : bool
@@ -87,8 +87,9 @@ def show(
         It shows itself in a notebook; `.save(path)` writes it as PNG, SVG or PDF.
     """
     from gui.app.notebook import Figure
+    from gui.shell.outline import checked_stop
 
-    return Figure(run, run.method.step(step).name, size, dark)
+    return Figure(run, checked_stop(run.method, step), size, dark)
 
 
 def explain(run: Run, box: ArrayLike, label: str | None = None) -> Explanation:
@@ -113,7 +114,7 @@ def explain(run: Run, box: ArrayLike, label: str | None = None) -> Explanation:
 
 
 def open(run: Run, step: str | None = None) -> None:
-    """Open the window on a run, at its first step or at `step`, and return when it is closed."""
+    """Open the window on a run, at its diagram or at `step`, and return when it is closed."""
     from gui.app.notebook import open_run
 
     open_run(run, step)

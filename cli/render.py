@@ -19,6 +19,7 @@ from cli.options import (
     Python,
     start_run,
 )
+from gui.shell.outline import checked_stop
 from gui.system import needing_qt
 
 
@@ -29,7 +30,7 @@ def render(
     image: Annotated[
         Path | None, typer.Argument(metavar="IMAGE", help="A picture or sample.")
     ] = None,
-    step: Annotated[str, typer.Option(help="See `detscope methods`.")] = "result",
+    step: Annotated[str, typer.Option(help="See `detscope methods`; or diagram.")] = "result",
     assignments: Assignments = None,
     model: ModelName = None,
     model_names: ModelNames = None,
@@ -60,7 +61,7 @@ def render(
     if own:
         raise InputError("--method goes with a lecture; otherwise the method comes first")
     chosen = named_method(method, python=python)
-    chosen.step(step)
+    checked_stop(chosen, step)
     if image is None:
         raise InputError(f"render {method} needs an IMAGE")
     width, _, height = size.lower().partition("x")

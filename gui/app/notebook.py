@@ -15,6 +15,7 @@ from algorithms.formats.pictures import pixels_of, read_picture
 from algorithms.pipeline import Array, InputError, Method, Run, Source
 from algorithms.pipeline.picture import PICTURE
 from algorithms.registry import ENTRIES, Entry, get_method, register
+from gui.shell.outline import checked_stop, first_stop
 from gui.system import needing_qt
 
 _LISTED = 20  # detections
@@ -106,7 +107,7 @@ def open_run(run: Run, step: str | None) -> None:
     with needing_qt():
         from gui.app.launch import show_run
 
-    first = run.method.step(step or run.method.step_names[0]).name
+    first = checked_stop(run.method, step or first_stop(run.method))
     show_run(_known(run), run.sources[PICTURE].file, first)
 
 

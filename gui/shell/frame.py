@@ -48,6 +48,8 @@ class Frame(QMainWindow):
         trimming = workspace.workers.background()
         workspace.method_changed.connect(lambda: trimming.submit(trim_heap, lambda _: None))
         workspace.step_changed.connect(self.strip.resume)
+        workspace.step_changed.connect(self._place_strip)
+        self.view.settled.connect(self.strip.wake)
         self.view.settled.connect(self._describe_picture)
         self.setAcceptDrops(True)
         self.setWindowTitle("detscope")
@@ -85,6 +87,7 @@ class Frame(QMainWindow):
         self.fit_type()
 
     def fit_type(self) -> None:
+        self._place_strip()
         size = theme.size_for(self.width(), self.height(), self.presenting)
         if size != theme.font_size:
             theme.font_size = size
@@ -99,6 +102,13 @@ class Frame(QMainWindow):
         self.files.take(event.mimeData())
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
+
+    def _place_strip(self) -> None:
+        """Before a class the diagram has the screen to itself: the strip would only repeat it."""
+        if self.workspace.ready:
+            steps = self.workspace.method.step_names
+            repeats = self.presenting and self.workspace.step not in steps
+            self.strip.setVisible(len(steps) > 1 and not repeats)
 
     def _say(self, text: str) -> None:
         self._lasting = False

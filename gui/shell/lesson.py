@@ -3,8 +3,8 @@
 import inspect
 import tomllib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, lru_cache
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -12,7 +12,9 @@ from typing import Any
 from algorithms.formats.folders import RESOURCES
 from algorithms.pipeline import Method, Run
 from algorithms.registry import ENTRIES, Entry, get_method
+from gui.shell.diagram import diagram_page
 from gui.shell.general_page import general_page
+from gui.shell.outline import DIAGRAM, Outline, Plan
 from gui.shell.sheets import Page
 from gui.state.selection import POINT, Declared, frame_of, kinds_of
 
@@ -29,11 +31,14 @@ class Lesson:
     remember: Callable[[Run], None] = lambda run: None  # Keeps them for its file. On a worker.
 
     def page(self, step: str) -> Page:
+        if step == DIAGRAM and step not in self.pages:
+            return diagram_page(self.page, outline_of)
         return self.pages.get(step) or general_page(step)
 
     def declared(self, method: Method) -> dict[str, object]:
         """Give the name and type of all that its selection may hold."""
-        shared = [each for step in method.step_names for each in self.page(step).selection]
+        stops = (DIAGRAM, *method.step_names)
+        shared = [each for step in stops for each in self.page(step).selection]
         return kinds_of([POINT, *map(frame_of, method.step_names), *shared, *self.selection])
 
 
@@ -53,6 +58,7 @@ class LessonText:
     paper: str
     steps: Mapping[str, StepText]
     roles: Mapping[str, str] = field(default_factory=dict)  # for the overview
+    plan: Plan = field(default_factory=Plan)
 
 
 def get_lesson(name: str) -> Lesson:
@@ -61,6 +67,8 @@ def get_lesson(name: str) -> Lesson:
     if callable(lesson):
         lesson = lesson(get_method(name, labs=True))
     assert isinstance(lesson, Lesson)
+    if DIAGRAM in get_method(name, labs=True).step_names:  # A user's step keeps its name.
+        return replace(lesson, pages={DIAGRAM: general_page(DIAGRAM), **lesson.pages})
     return lesson
 
 
@@ -68,14 +76,23 @@ def lesson_text(name: str) -> LessonText:
     return _text_of(ENTRIES[name])
 
 
+def outline_of(method: Method) -> Outline:
+    text = lesson_text(method.name)
+    names = {step: each.short for step, each in text.steps.items()}
+    titles = {step: each.title for step, each in text.steps.items()}
+    since = text.plan.changes.since if text.plan.changes else ""
+    before = lesson_text(since).title if since in ENTRIES else ""
+    return Outline(method, text.plan, names, titles, before)
+
+
 @cache
 def _text_of(entry: Entry) -> LessonText:
     """Field by field, a file overrides those that it `borrows`, and they override common.toml."""
     own = _read(entry.text) if entry.text else {}
     paper, fields = own.get("paper", ""), dict[str, dict[str, str]]()
-    shared = (
+    shared = [
         _read(RESOURCES / "lessons" / f"{x}.toml") for x in ("common", *own.get("borrows", ()))
-    )
+    ]
     for file in (*shared, own):
         for step, text in file.get("steps", {}).items():
             fields[step] = fields.get(step, {"paper": file.get("paper", paper)}) | text
@@ -87,7 +104,10 @@ def _text_of(entry: Entry) -> LessonText:
             given = fields.get(step.name, {}) if ours else own.get("steps", {}).get(step.name, {})
             fields[step.name] = _from_docstring(step.name, step.node.stage) | given
     steps = {step: StepText(**text) for step, text in fields.items()}
-    return LessonText(own["title"], paper, steps, own.get("roles", {}))
+    plan = Plan.read([*shared, own], entry.name)
+    invitation = "click a part to open it, or press Space to see the phases one by one."
+    steps.setdefault(DIAGRAM, StepText("Whole", plan.title, plan.text, invitation, paper=paper))
+    return LessonText(own["title"], paper, steps, own.get("roles", {}), plan)
 
 
 def _from_docstring(step: str, stage: object) -> dict[str, str]:
@@ -99,4 +119,7 @@ def _from_docstring(step: str, stage: object) -> dict[str, str]:
 
 
 def _read(path: Path) -> dict[str, Any]:
-    return tomllib.loads(path.read_text("utf-8-sig"))
+    return dict(_parsed(path.read_text("utf-8-sig")))
+
+
+_parsed = lru_cache(64)(tomllib.loads)  # Most lessons borrow the same few files.

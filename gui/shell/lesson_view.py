@@ -54,7 +54,7 @@ class Ticket:
     def compose(self) -> tuple[Sheet, str]:  # worker thread
         sheet = self.page.sheet(self.run, self.context)
         try:
-            return sheet, self.run.note(self.step)
+            return sheet, self.run.note(self.step) if self.step in self.run.keys else ""
         except InputError:  # The page has coped with its step's failure, and says so itself.
             return sheet, ""
 

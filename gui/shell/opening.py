@@ -10,6 +10,7 @@ from algorithms.formats.samples import SAMPLES
 from algorithms.pipeline import Array, InputError, Run, Source
 from algorithms.registry import get_method
 from gui.shell.lesson import Lesson, get_lesson
+from gui.shell.outline import checked_stop, first_stop
 from gui.state.memory import Memory
 from gui.state.picture import OpenPicture
 from gui.state.selection import Selection
@@ -73,8 +74,8 @@ def read_request(
     if request.model and method.models:
         sources["model"] = method.models.load(request.model)
     run = Run(method, sources, {**memory.settings_for(method), **(request.settings or {})})
-    left_at = memory.step if memory.step in method.step_names else method.step_names[0]
-    step = method.step(request.step or left_at).name
+    left_at = memory.step if memory.step in method.step_names else first_stop(method)
+    step = checked_stop(method, request.step or left_at)
     return Opened(lesson, picture, run, step)
 
 

@@ -167,7 +167,7 @@ class ParameterPanel(QScrollArea):
     def _unfold(self) -> None:
         workspace = self.workspace
         wanted = {workspace.step, *workspace.lesson.page(workspace.step).related} & {*self._groups}
-        if not wanted:
+        if not wanted and workspace.step in workspace.method.step_names:
             lineage = workspace.method.lineage(workspace.step)
             wanted = {*[step.name for step in lineage if step.name in self._groups][-1:]}
         for step, group in self._groups.items():

@@ -1,31 +1,20 @@
-"""The whole pipeline, always in view: a live thumbnail and the time of every step."""
+"""The whole pipeline, always in view: its phases, and a live thumbnail and time for each step."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
-from PySide6.QtCore import QRectF, QSize, Qt, QTimer
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
+from PySide6.QtCore import QLineF, QRectF, QSize, Qt, QTimer
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QSizePolicy, QWidget
 
-from algorithms.pipeline import Cancelled, Run, report_progress
+from algorithms.pipeline import Run, checkpoint, report_progress
 from algorithms.pipeline.progress import Progress
-from gui.shell.lesson import Lesson, lesson_text
+from gui.shell.glimpses import Glimpse, glimpse_of
+from gui.shell.lesson import Lesson, lesson_text, outline_of
+from gui.shell.outline import DIAGRAM, Outline, has_diagram
 from gui.shell.workspace import Workspace
-from gui.views import Layer
-from gui.views.canvas import thumbnail_of
-from gui.views.formula import duration
 from gui.views.theme import theme
 
 _REST = 120  # ms without a change before thumbnails are made, so that a drag has the cores
-_EVEN_TILES = 13  # Of more than this, those with long names get more room.
-
-
-@dataclass(frozen=True)
-class Glimpse:
-    step: str
-    key: str
-    layers: Sequence[Layer]  # Empty if the step failed.
-    time: str
+_TYPE = 0.88
+_PHASES = 1.45  # em, for their names
 
 
 class Tile(QAbstractButton):
@@ -36,68 +25,89 @@ class Tile(QAbstractButton):
         self.setAutoExclusive(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.glimpse: Glimpse | None = None
         self.stale = True
-        self._image = QImage()
 
     def sizeHint(self) -> QSize:
-        return QSize(theme.em(3), theme.em(5.6))
+        return QSize(theme.em(3), theme.em(4.7))
 
     def present(self, glimpse: Glimpse) -> None:
-        self.glimpse, self.stale, self._image = glimpse, False, QImage()
+        self.glimpse, self.stale = glimpse, glimpse.waits
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         frame = QRectF(self.rect()).adjusted(1, 1, -1, -1)
-        picture = frame.adjusted(3, 3, -3, -theme.em(1.5))
+        picture = frame.adjusted(3, 3, -3, -theme.em(1.35))
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            edge = "current" if self.isChecked() else "text" if self.hasFocus() else "panel"
-            painter.setPen(QPen(QColor(theme.fill(edge)), 2))
+            edge = "current" if self.isChecked() else "panel"
+            painter.setPen(QPen(QColor(theme.fill("text" if self.hasFocus() else edge)), 2))
             painter.setBrush(QColor(theme.ink("panel")))
             painter.drawRoundedRect(frame, 5, 5)
-            if self.glimpse:
-                self._paint_glimpse(painter, self.glimpse, picture)
-            painter.setFont(theme.font(0.88))
+            self.paint_picture(painter, picture)
+            painter.setFont(theme.font(_TYPE))
             painter.setPen(QColor(theme.ink("current" if self.isChecked() else "text")))
             text = painter.fontMetrics().elidedText(
-                self.text(), Qt.TextElideMode.ElideRight, self.width() - 4
+                self.text(), Qt.TextElideMode.ElideRight, self.width() - 2
             )
-            painter.drawText(
-                frame.adjusted(0, picture.bottom(), 0, 0), Qt.AlignmentFlag.AlignCenter, text
-            )
+            below = QRectF(0, picture.bottom(), self.width(), frame.bottom() - picture.bottom())
+            painter.drawText(below, Qt.AlignmentFlag.AlignCenter, text)
 
-    def _paint_glimpse(self, painter: QPainter, glimpse: Glimpse, place: QRectF) -> None:
-        size = place.size().toSize()
-        if self._image.deviceIndependentSize().toSize() != size:
-            self._image = thumbnail_of(glimpse.layers, size, self.devicePixelRatioF())
+    def paint_picture(self, painter: QPainter, place: QRectF) -> None:
+        if not (glimpse := self.glimpse):
+            return
         painter.setOpacity(0.55 if self.stale else 1)
-        painter.drawImage(place.topLeft(), self._image)
-        painter.setFont(theme.font(0.8))
+        if glimpse.picture:
+            image = glimpse.picture.image(place.size().toSize(), self.devicePixelRatioF())
+            painter.drawImage(place.topLeft(), image)
+        painter.setFont(theme.font(_TYPE))
         corner = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom
-        badge = painter.boundingRect(place, corner, f" {glimpse.time} ")
-        painter.fillRect(badge, QColor(theme.ink("panel")))
-        painter.setPen(QColor(theme.ink("muted")))
-        painter.drawText(badge, corner, f" {glimpse.time} ")
+        badge = painter.boundingRect(place, corner, glimpse.time).adjusted(-2, 0, 0, 0)
+        if glimpse.time and badge.width() <= place.width() + 2:
+            painter.fillRect(badge, QColor(theme.ink("panel")))
+            painter.setPen(QColor(theme.ink("muted")))
+            painter.drawText(badge, corner, glimpse.time)
         painter.setOpacity(1)
+
+
+class DiagramTile(Tile):
+    """Its picture is the diagram's sign: four parts on two rows, joined."""
+
+    def paint_picture(self, painter: QPainter, place: QRectF) -> None:
+        side = min(place.width(), place.height()) / 3.4
+        centre = place.center()
+        parts = [
+            QRectF(centre.x() + x * side - side / 2, centre.y() + y * side - side / 2, side, side)
+            for y in (-0.8, 0.8)
+            for x in (-0.9, 0.9)
+        ]
+        painter.setPen(QPen(QColor(theme.ink("muted")), side / 6))
+        painter.drawPolyline([part.center() for part in parts])
+        painter.setPen(Qt.PenStyle.NoPen)
+        for part, role in zip(parts, ("tint2", "tint1", "tint3", "tint4"), strict=True):
+            painter.setBrush(QColor(theme.fill(role)))
+            painter.drawRoundedRect(part, side / 5, side / 5)
 
 
 class Strip(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.workspace = workspace
-        self.tiles: dict[str, Tile] = {}
+        self.tiles: dict[str, Tile] = {}  # by step
+        self.diagram = DiagramTile("Whole")
+        self.diagram.setToolTip("The whole method, as a diagram")
+        self.diagram.clicked.connect(lambda: workspace.go_to(DIAGRAM))
+        self.diagram.setParent(self)
+        self._outline: Outline | None = None
         self._layout = QHBoxLayout(self)
-        self._layout.setContentsMargins(0, 0, 0, 0)
-        self._layout.setSpacing(4)
-        self._layout.addStretch()
+        self._layout.setSpacing(1)
         self._channel = workspace.workers.background()
         self._rest = QTimer(self, singleShot=True, interval=_REST)
         self._rest.timeout.connect(self._refresh)
         workspace.method_changed.connect(self._rebuild)
         workspace.run_changed.connect(self._outdate)
-        workspace.step_changed.connect(lambda: self.tiles[workspace.step].setChecked(True))
+        workspace.step_changed.connect(self._mark)
 
     @property
     def waiting(self) -> bool:
@@ -111,27 +121,62 @@ class Strip(QWidget):
         if not self._channel.busy and any(tile.stale for tile in self.tiles.values()):
             self._rest.start()
 
+    def wake(self) -> None:
+        """A page is done, which may have trained what a thumbnail was waiting for."""
+        if any(tile.glimpse and tile.glimpse.waits for tile in self.tiles.values()):
+            self.resume()
+
     def restyle(self) -> None:
-        for tile in self.tiles.values():
-            tile.setMaximumWidth(theme.em(10))
+        self._layout.setContentsMargins(0, theme.em(_PHASES), 0, 0)
+        for tile in (self.diagram, *self.tiles.values()):
+            tile.setMaximumWidth(theme.em(4.6 if tile is self.diagram else 9))
             tile.updateGeometry()
-            if tile.glimpse and not tile.stale:
-                tile.present(tile.glimpse)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Each phase has its name and a line above its tiles; the line is dashed for training."""
+        if not (outline := self._outline):
+            return
+        height = theme.em(_PHASES)
+        with QPainter(self) as painter:
+            for phase in outline.phases:
+                first, last = (self.tiles[phase.steps[end]].geometry() for end in (0, -1))
+                place = QRectF(first.left() + 2, 0, last.right() - first.left() - 3, height - 4)
+                role = outline.role(phase)
+                style = Qt.PenStyle.DashLine if phase.apart else Qt.PenStyle.SolidLine
+                painter.setPen(QPen(QColor(theme.fill(role)), 2, style))
+                painter.drawLine(QLineF(place.left(), height - 2, place.right(), height - 2))
+                painter.setFont(theme.font(_TYPE))
+                painter.setPen(QColor(theme.ink(role)))
+                name = painter.fontMetrics().elidedText(
+                    phase.name, Qt.TextElideMode.ElideRight, round(place.width())
+                )
+                painter.drawText(place, Qt.AlignmentFlag.AlignVCenter, name)
 
     def _rebuild(self) -> None:
+        while self._layout.takeAt(0):
+            pass
         for tile in self.tiles.values():
-            self._layout.removeWidget(tile)
             tile.hide()
             tile.deleteLater()
-        texts = lesson_text(self.workspace.method.name).steps
-        self.tiles = {step: Tile(texts[step].short) for step in self.workspace.method.step_names}
-        for index, (step, tile) in enumerate(self.tiles.items()):
-            tile.setToolTip(texts[step].title)
-            tile.clicked.connect(lambda _=False, step=step: self.workspace.go_to(step))
-            crowded = len(self.workspace.method.steps) > _EVEN_TILES
-            self._layout.insertWidget(index, tile, max(len(tile.text()), 6) + 2 if crowded else 1)
-        self.setVisible(len(self.tiles) > 1)
+        method = self.workspace.method
+        texts, outline = lesson_text(method.name).steps, outline_of(method)
+        self._outline, self.tiles = outline, {x: Tile(texts[x].short) for x in outline.steps}
+        self.diagram.setVisible(has_diagram(method))
+        self._layout.addWidget(self.diagram, _share(self.diagram.text()))
+        for phase in outline.phases:
+            self._layout.addSpacing(12 if phase.apart else 5)
+            for step in phase.steps:
+                tile = self.tiles[step]
+                tile.setToolTip(texts[step].title)
+                tile.clicked.connect(lambda _=False, step=step: self.workspace.go_to(step))
+                named = max(tile.text(), phase.name, key=_share)
+                self._layout.addWidget(tile, _share(tile.text() if phase.steps[1:] else named))
+        self._layout.addStretch()
         self.restyle()
+
+    def _mark(self) -> None:
+        self.tiles.get(self.workspace.step, self.diagram).setChecked(True)
 
     def _outdate(self) -> None:
         self._channel.cancel()
@@ -154,13 +199,13 @@ class Strip(QWidget):
             self.tiles[progress.partial.step].present(progress.partial)
 
 
+def _share(name: str) -> int:
+    """Where the strip is crowded, long names get more room."""
+    return max(QFontMetrics(theme.font(_TYPE)).horizontalAdvance(name), theme.em(2.9)) + 4
+
+
 def _glimpse_all(run: Run, lesson: Lesson, steps: list[str]) -> None:  # worker thread
+    outline = outline_of(run.method)
     for step in steps:
-        try:
-            time = duration(run.seconds(step))
-            layers = lesson.page(step).thumbnail(run)
-        except Cancelled:
-            raise
-        except Exception:  # The step's own page says what is wrong.
-            time, layers = "no result", []
-        report_progress(0, partial=Glimpse(step, run.keys[step], layers, time))
+        checkpoint()  # The view goes first: it may be training what this step would wait for.
+        report_progress(0, partial=glimpse_of(run, step, lesson.page(step), outline))

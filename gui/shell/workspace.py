@@ -14,7 +14,7 @@ from algorithms.pipeline import Array, Cache, InputError, Method, Run, Source, V
 from algorithms.pipeline.cache import SHARED_CACHE
 from algorithms.pipeline.models import MODEL, NoModel, NotFetched
 from algorithms.registry import ENTRIES, method_names
-from gui.shell.lesson import Lesson
+from gui.shell.lesson import Lesson, outline_of
 from gui.shell.opening import Opened, Request, read_request
 from gui.shell.truth import GroundTruth
 from gui.shell.workers import Workers, error_text
@@ -186,7 +186,7 @@ class Workspace(QObject):
             self.step_changed.emit()
 
     def turn_step(self, by: int) -> None:
-        names = self.method.step_names
+        names = outline_of(self.method).stops
         self.go_to(names[min(max(names.index(self.step) + by, 0), len(names) - 1)])
 
     def select(self, *choices: Select) -> None:

@@ -19,6 +19,7 @@ from algorithms.formats.traces import write_array
 from algorithms.pipeline import Array, named_arrays
 from gui.shell.dialogs import choose_destination
 from gui.shell.lesson import lesson_text
+from gui.shell.outline import step_behind
 from gui.shell.workers import error_text
 from gui.shell.workspace import Workspace
 from gui.state.tools import InspectorState
@@ -60,10 +61,14 @@ class Inspector(QWidget):
         workspace.run_changed.connect(self._follow)
         workspace.step_changed.connect(self._follow)
 
+    @property
+    def step(self) -> str:
+        return step_behind(self.workspace.method, self.workspace.step)
+
     def set_state(self, state: InspectorState) -> None:
         before, self.state = self.state, state
         self.tabs.setCurrentIndex(state.tab)
-        self.source.present(self.workspace.method.step(self.workspace.step), state.function)
+        self.source.present(self.workspace.method.step(self.step), state.function)
         if state.array != before.array and self.arrays:
             self._list(self.arrays)
 
@@ -73,7 +78,7 @@ class Inspector(QWidget):
     def _follow(self) -> None:
         if not self.isVisible():
             return
-        run, step = self.workspace.run, self.workspace.step
+        run, step = self.workspace.run, self.step
         self.steps.clear()
         for name in run.method.step_names:
             self.steps.addItem(f"{name}: {lesson_text(run.method.name).steps[name].title}", name)
@@ -110,7 +115,7 @@ class Inspector(QWidget):
             self._measuring.submit(lambda: summarise(array), self._describe, self._failed)
 
     def _describe(self, summary: Summary | None) -> None:
-        text = f"{self.workspace.step}.{self.state.array}"
+        text = f"{self.step}.{self.state.array}"
         if summary is None:
             self.about.setText(text)
             self.histogram.draw("No numbers to count")
@@ -123,7 +128,7 @@ class Inspector(QWidget):
         self.histogram.draw("Histogram", bars, x=Axis("value"), y=Axis("count", whole=True))
 
     def _save(self) -> None:
-        array, name = self.arrays[self.state.array], f"{self.workspace.step}.{self.state.array}.npy"
+        array, name = self.arrays[self.state.array], f"{self.step}.{self.state.array}.npy"
         if path := choose_destination(self, "Save array", Path(name), "NumPy array (*.npy)"):
             self.workspace.workers.background().submit(
                 lambda: write_array(path, array),

@@ -12,6 +12,7 @@ from algorithms.pipeline.picture import INPUT
 from gui.shell.keys import key_name
 from gui.shell.lesson import lesson_text
 from gui.shell.lesson_view import LessonView
+from gui.shell.outline import step_behind
 from gui.shell.workers import error_text
 from gui.shell.workspace import Workspace
 from gui.state.tools import BreakState
@@ -108,8 +109,8 @@ class Stepper(QWidget):
             self.outcome.setText("Mark a box on the picture first.")
             return
         transport.pause()
-        run, step = workspace.run, workspace.step
-        after = transport.index if transport.timeline else -1
+        run, step = workspace.run, step_behind(workspace.method, workspace.step)
+        after = transport.index if transport.timeline and step == workspace.step else -1
 
         def condition(run: Run) -> Condition:
             if state.condition == "stage":

@@ -18,6 +18,7 @@ def main():
     options = parser.parse_args()
     os.environ.setdefault("DETSCOPE_HOME", tempfile.mkdtemp())
     application()
+    from gui.shell.lesson import outline_of
     from tests.gui.driver import Driver
 
     options.folder.mkdir(parents=True, exist_ok=True)
@@ -26,7 +27,7 @@ def main():
     for lesson in options.lessons:
         method, _, steps = lesson.partition(":")
         app.open(method, picture=options.picture)
-        for step in steps.split(",") if steps else app.run.method.step_names:
+        for step in steps.split(",") if steps else outline_of(app.run.method).stops:
             app.workspace.go_to(step)
             app.settle(background=True)
             path = options.folder / f"{method}-{step}-{options.size}{'-light' * options.light}.png"

@@ -102,7 +102,7 @@ def test_thresholds_are_dragged_on_their_plots(app):
 
 
 def test_nms_on_drawn_boxes_goes_forwards_and_backwards(app):
-    page = app.open("nms").page
+    page = app.open("nms", "candidates").page
     app.push(page.clear).drag(page.picture, (100, 100), (200, 200))
     page.score.slider.setValue(90)
     app.settle().drag(page.picture, (220, 220), (120, 120))
@@ -116,7 +116,7 @@ def test_nms_on_drawn_boxes_goes_forwards_and_backwards(app):
 
 
 def test_the_occluder_is_dragged_over_the_face_and_the_plot_turns_the_picture(app):
-    page = app.open("viola-jones", settings={"max_side": 256}).settle(background=True).page
+    page = app.open("viola-jones", "input", settings={"max_side": 256}).settle(background=True).page
     assert page.plot.caption.text() == "Does the object survive?"
     app.click(page.plot, (-40, 5))
     assert app.run.settings["rotation"] == -40 and page.picture.caption.text().endswith("nothing")

@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
 )
 
 from algorithms.registry import get_method, ready_names
+from gui.shell.glimpses import fill_count
 from gui.shell.lesson import get_lesson, lesson_text
 from gui.state.selection import Selection
 from gui.tools.export.figures import save_figure
@@ -124,6 +125,9 @@ def test_every_step_answers_the_mouse_and_plays_and_exports(app, request, tmp_pa
         assert restored.values == stored, step
     app.settle(background=True)
     assert all(tile.glimpse.time != "no result" for tile in app.window.strip.tiles.values())
+    for step, count in lesson_text(name).plan.counts.items():
+        if step in start.keys:
+            assert "{" not in fill_count(count, start[step])
 
 
 @pytest.mark.parametrize("name", ready_names())

@@ -106,7 +106,7 @@ def test_scenes_are_reordered_retaken_and_deleted(app):
 
 
 def test_undo_loses_no_words(app, monkeypatch):
-    panel = app.open("nms").window.lectures
+    panel = app.open("nms", "candidates").window.lectures
     add_scene(app)
     app.go_to("overlap").push(panel.retake).settle(background=True)
     panel.note.setPlainText("precious")

@@ -111,4 +111,4 @@ def test_the_window_opens_on_the_run_twice_over(qapp):
     detscope.open(run)
     detscope.open(run, "cells")
     timer.stop()
-    assert seen == [("input", 4), ("cells", 4)]
+    assert seen == [("diagram", 4), ("cells", 4)]

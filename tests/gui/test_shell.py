@@ -34,15 +34,15 @@ def test_the_window_is_up_before_any_work_and_opens_on_the_overview(app):
     assert (app.run.method.name, app.workspace.step) == ("hog", "scores")
 
 
-def test_a_file_opens_on_the_first_step_and_stays_when_the_method_changes(app):
+def test_a_file_opens_on_the_diagram_and_stays_when_the_method_changes(app):
     app.window.start(SAMPLES["coffee"].path)
     app.settle()
-    assert (app.run.method.name, app.workspace.step) == ("viola-jones", "input")
+    assert (app.run.method.name, app.workspace.step) == ("viola-jones", "diagram")
     assert app.open("hog", "gradients").run.sources["picture"].name == "coffee.png"
 
 
 def test_keys_change_the_step_move_within_it_and_play(app):
-    app.open("viola-jones").press(Key.Key_PageDown)
+    app.open("viola-jones", "input").press(Key.Key_PageDown)
     assert app.workspace.step == "pyramid" and app.window.strip.tiles["pyramid"].isChecked()
     level = app.timeline.index
     assert app.press(Key.Key_Right).timeline.index == level + 1

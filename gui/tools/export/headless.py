@@ -27,7 +27,8 @@ def render_step(
     check_suffix(path, (*FIGURE_SUFFIXES, ".gif", ".mp4"))
     with _stage(QSize(*size), dark) as stage:
         # A user's annotation is read only where the step needs it: a broken one would be an error.
-        needs_truth = any(TRUTH in each.node.inputs for each in run.method.lineage(step))
+        shown = run.method.lineage(step) if step in run.keys else ()
+        needs_truth = any(TRUTH in each.node.inputs for each in shown)
         file = image.absolute() if image and (needs_truth or is_sample(image)) else None
         stage.show(Opened.on(run, file, step))
         if path.suffix.lower() in FIGURE_SUFFIXES:

@@ -29,6 +29,7 @@ from algorithms.registry import get_method, method_names
 from gui.shell.lesson import get_lesson
 from gui.shell.lesson_view import LessonView
 from gui.shell.opening import Opened, Request
+from gui.shell.outline import checked_stop
 from gui.state.picture import OpenPicture
 from gui.state.selection import Selection
 
@@ -118,7 +119,7 @@ def prepare(lecture: Lecture, scene: Scene) -> Opened:
     picture = OpenPicture(shown, None, sample != lesson.sample, _sample_file(shown))
     run = Run(method, sources, scene.settings)
     selection = Selection.restored(scene.selection, lesson.declared(method))
-    return Opened(lesson, picture, run, method.step(scene.step).name, selection)
+    return Opened(lesson, picture, run, checked_stop(method, scene.step), selection)
 
 
 def missing_models(lecture: Lecture) -> list[ModelEntry]:
