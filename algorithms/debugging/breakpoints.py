@@ -33,18 +33,18 @@ def score_passes(threshold: float) -> Condition:
     )
 
 
-def touches(region: Array) -> Condition:
-    """`region` is in pixels of the input step's picture, as the events' boxes are."""
-    return lambda _: lambda batch: area(intersection(batch.boxes, region)) > 0
+def touches(region: Array, label: str | None = None) -> Condition:
+    """`region` is in pixels of the input step's picture, and `label` spelt as the model does."""
+    return lambda _: lambda batch: (area(intersection(batch.boxes, region)) > 0) & _of(batch, label)
 
 
-def matches(box: Array) -> Condition:
+def matches(box: Array, label: str | None = None) -> Condition:
     """A box would count as finding the object in this one."""
-    return lambda _: lambda batch: iou(batch.boxes, box) >= FOUND_IOU
+    return lambda _: lambda batch: _likeness(batch, box, label) >= FOUND_IOU
 
 
-def is_suppressed(box: Array) -> Condition:
-    """A step drops its box that is most like this one."""
+def is_suppressed(box: Array, label: str | None = None) -> Condition:
+    """A step drops its box of this class that is most like this one."""
 
     def for_log(log: EventLog) -> Predicate:
         likeness = FOUND_IOU
@@ -53,8 +53,10 @@ def is_suppressed(box: Array) -> Condition:
             batch = log.batch(int(number))
             if batch.suppressed is None:
                 return _never
-            likeness = max(likeness, float(iou(batch.boxes, box).max()))
-        return lambda batch: (iou(batch.boxes, box) >= likeness) & np.asarray(batch.suppressed)
+            likeness = max(likeness, float(_likeness(batch, box, label).max()))
+        return lambda batch: (
+            (_likeness(batch, box, label) >= likeness) & np.asarray(batch.suppressed)
+        )
 
     return for_log
 
@@ -70,6 +72,15 @@ def run_until(run: Run, condition: Condition, step: str, after: int = -1) -> Sto
             if (index := log.find(condition(log), start)) is not None:
                 return Stop(name, index, log[index], wrapped)
     return None
+
+
+def _of(batch: EventBatch, label: str | None) -> Array:
+    """Which events may be of this class?"""
+    return ~_never(batch) if label is None or batch.labels is None else batch.labels == label
+
+
+def _likeness(batch: EventBatch, box: Array, label: str | None) -> Array:
+    return np.where(_of(batch, label), iou(batch.boxes, box), 0)
 
 
 def _never(batch: EventBatch) -> Array:

@@ -114,7 +114,8 @@ def closing_steps(
 
 def _events(source: Key[Given], run: Run) -> EventLog:
     found = run[source].detections
-    return EventLog("box", [len(found)], lambda _: EventBatch(found.boxes, found.scores))
+    batch = EventBatch(found.boxes, found.scores, labels=found.labels)
+    return EventLog("box", [len(found)], lambda _: batch)
 
 
 def _given_report(

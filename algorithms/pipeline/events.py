@@ -22,6 +22,7 @@ class EventBatch:
     stages: Array | None = None  # (n,) how many stages of a cascade the window passed
     suppressed: Array | None = None  # (n,) bool: is the box dropped by this decision?
     focus: Mapping[str, Array] = field(default_factory=dict)  # name -> (n,) int, such as level
+    labels: Array | None = None  # (n,) str. None if each box may still be of any class.
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,10 @@ from dataclasses import replace
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QSizePolicy, QSpinBox, QWidget
 
+from algorithms.boxes.result import RESULT
 from algorithms.debugging import breakpoints
 from algorithms.debugging.breakpoints import Condition, Stop
+from algorithms.debugging.classes import own_class
 from algorithms.pipeline import Run
 from algorithms.pipeline.picture import INPUT
 from gui.shell.keys import key_name
@@ -104,13 +106,14 @@ class Stepper(QWidget):
     def run_until(self) -> None:
         self.wants_attention.emit()
         workspace, transport = self.workspace, self._view.transport
-        state, marked = self.state, workspace.marked
+        state, marked, wanted = self.state, workspace.marked, workspace.marked_class
         if state.condition in _ON_A_BOX and marked is None:
             self.outcome.setText("Mark a box on the picture first.")
             return
         transport.pause()
         run, step = workspace.run, step_behind(workspace.method, workspace.step)
         after = transport.index if transport.timeline and step == workspace.step else -1
+        classes = bool(run.method.models or run.method.open_classes)
 
         def condition(run: Run) -> Condition:
             if state.condition == "stage":
@@ -118,7 +121,8 @@ class Stepper(QWidget):
             if state.condition == "score" or marked is None:
                 return breakpoints.score_passes(state.score)
             box = run[INPUT].from_original(marked) if INPUT in run.keys else marked
-            return _ON_A_BOX[state.condition](box)
+            label = own_class(run, wanted) if classes and RESULT in run.keys else None
+            return _ON_A_BOX[state.condition](box, label)
 
         self.outcome.setText("Running… (Esc stops)")
         self._channel.submit(
