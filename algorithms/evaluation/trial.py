@@ -24,6 +24,7 @@ from algorithms.pipeline import (
     Source,
     report_progress,
 )
+from algorithms.pipeline.methods import implied_settings
 from algorithms.pipeline.parameters import resolve_settings, unknown
 
 DATASET = Key[Dataset | None]("data_set")  # A source, for a method that is scored on one.
@@ -109,6 +110,7 @@ class Trial:
         cutoff = self.method.cutoff
         lowered = {cutoff.parameter: cutoff.lowest} if cutoff else {}
         own = getattr(self.model and self.model.value, "own_settings", {})
+        own = {**own, **implied_settings(self.model, {**self.settings, **(changes or {})})}
         return resolve_settings(
             self.method.parameters, {**own, **lowered, **self.settings, **(changes or {})}
         )

@@ -175,7 +175,9 @@ class Run:
         self._note_picture_path()
         if method.models and "model" not in sources:
             self.sources["model"] = method.models.load()
-        self.settings = resolve_settings(method.parameters, {**self.defaults, **(settings or {})})
+        given = settings or {}
+        implied = implied_settings(self.sources.get("model"), given)
+        self.settings = resolve_settings(method.parameters, {**self.defaults, **implied, **given})
         stages = {step.name: step.node.stage for step in method.steps}
         self._stages = {name: fingerprint((type(each), each)) for name, each in stages.items()}
         self.keys = self._keys()
@@ -291,6 +293,12 @@ class Run:
             )
             keys[step.name] = hashlib.sha256(repr(identity).encode()).hexdigest()
         return keys
+
+
+def implied_settings(model: Source | None, settings: Mapping[str, object]) -> Settings:
+    """Give the defaults that follow from other settings, as thresholds do from an ONNX layout."""
+    implied_by = getattr(model and model.value, "implied_by", None)
+    return implied_by(settings) if implied_by else {}
 
 
 def _wrapped(sources: Mapping[str, object]) -> dict[str, Source]:

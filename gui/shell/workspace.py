@@ -10,8 +10,9 @@ from PySide6.QtCore import QObject, Signal
 from algorithms.boxes.detections import TRUTH
 from algorithms.debugging.classes import true_class
 from algorithms.foreign.methods import NotNamed
-from algorithms.pipeline import Array, Cache, InputError, Method, Run, Source, Value
+from algorithms.pipeline import Array, Cache, InputError, Method, Run, Settings, Source, Value
 from algorithms.pipeline.cache import SHARED_CACHE
+from algorithms.pipeline.methods import implied_settings
 from algorithms.pipeline.models import MODEL, NoModel, NotFetched
 from algorithms.registry import ENTRIES, method_names
 from gui.shell.lesson import Lesson, outline_of
@@ -58,6 +59,8 @@ class Workspace(QObject):
         self.workers = Workers(self)
         self.workers.failed.connect(lambda error: self.message.emit(error_text(error)))
         self._keeping = self.workers.steady()
+        self._implying = self.workers.background()
+        self._implied_from: Settings = {}  # The settings whose implied ones are in force.
         self.ready = False
         self.selection = Selection()
         self.declared: dict[str, object] = {}  # The type of all that the selection may hold.
@@ -223,8 +226,24 @@ class Workspace(QObject):
         """Only what the user sets here is kept for a model's file: a scene's settings are not."""
         if any(run.settings[name] != self.run.settings[name] for name in self.lesson.model_choices):
             self._keeping.submit(partial(self.lesson.remember, run), lambda _: None)
+            if not self._implying.busy:
+                self._implied_from = self.run.settings
+            model, states = run.sources[MODEL], (self._implied_from, run.settings)
+            self._implying.submit(
+                lambda: [implied_settings(model, each) for each in states],
+                lambda implied: self._take_implied(model, *implied),
+            )
         self.run = run
         self.run_changed.emit()
+
+    def _take_implied(self, model: Source, before: Settings, after: Settings) -> None:
+        """Another layout brings its own thresholds, in place of those that the user has left."""
+        if self.run.sources.get(MODEL) is model:
+            usual = self.run.defaults | dict(before)
+            left = {name: v for name, v in after.items() if self.run.settings[name] == usual[name]}
+            if any(value != usual[name] for name, value in left.items()):
+                self.run = self.run.changed(left)
+                self.run_changed.emit()
 
     def _remember(self) -> None:
         if self.ready:

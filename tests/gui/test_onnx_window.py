@@ -13,6 +13,7 @@ from algorithms.foreign.onnx.network import Network
 from algorithms.formats.lectures import write_lecture
 from algorithms.formats.truth import Truth
 from algorithms.formats.voc import write_voc
+from algorithms.pipeline import Run
 from cli.app import run as command
 from gui.app import launch
 from gui.shell import dialogs, performer
@@ -21,7 +22,7 @@ from gui.tools.diagnose import window as diagnose_window
 from gui.tools.export.figures import save_figure
 from gui.tools.lectures.scenes import Snapshot
 from tests.algorithms.foreign.onnx.graphs import Graph, dense, likeness, scene, yolov8
-from tests.algorithms.foreign.onnx.test_layouts import built, end2end, v5, yolox
+from tests.algorithms.foreign.onnx.test_layouts import built, end2end, v5, v8_split_in_shares, yolox
 from tests.gui.test_every_step import unreachable_controls
 from tests.gui.test_tool_states import choose, in_window
 
@@ -236,3 +237,21 @@ def test_two_exports_open_at_the_tensor_where_they_part(mine, files, monkeypatch
     assert "1 × 6 × 525" in tool.layers.widgets["about"].text()
     mine.push(tool.layers.widgets["parted"]).settle(background=True)
     assert tool.state.tensor == second_conv
+
+
+def test_another_layout_brings_its_thresholds_unless_the_user_set_them(app, files):
+    def thresholds():
+        settings = app.settle(background=True).run.settings
+        return settings["score_threshold"], settings["iou_threshold"]
+
+    pair = built(v8_split_in_shares, files)
+    app.open("onnx", "reading", model=str(pair), picture=Path("set/a.png")).set(layout="yolov8")
+    assert thresholds() == (0.25, 0.45)
+    app.set(layout="ssd")
+    assert thresholds() == (0.5, 0.45)
+    app.set(layout="yolov8").settle(background=True).set(score_threshold=0.7).set(layout="ssd")
+    assert thresholds() == (0.7, 0.45)
+    sources = {"model": app.run.sources["model"]}
+    for layout, threshold in (("ssd", 0.5), ("yolov8", 0.25)):  # As --set gives them.
+        run = Run(app.run.method, sources, {"layout": layout})
+        assert run.settings["score_threshold"] == threshold

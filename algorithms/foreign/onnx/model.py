@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +11,7 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from algorithms.evaluation.labels import pair_labels
 from algorithms.foreign.onnx.files import read_graph
+from algorithms.foreign.onnx.layouts import LAYOUTS
 from algorithms.foreign.onnx.memory import cached_reading, recall, remember_names
 from algorithms.foreign.onnx.names import KNOWN, Names, label_table, names_in, numbered
 from algorithms.foreign.onnx.network import Network
@@ -68,11 +70,14 @@ class OnnxModel:
     def own_settings(self) -> dict[str, Value]:
         if (reading := self.usual_reading) is None:
             return {}
-        return {
-            "score_threshold": reading.family.score_threshold,
-            "iou_threshold": reading.family.iou_threshold if reading.needs_nms else 1.0,
-            **self.remembered,
-        }
+        return {**_thresholds(reading), **self.remembered}
+
+    def implied_by(self, settings: Mapping[str, object]) -> dict[str, Value]:
+        """Give the thresholds that go with the layout in `settings`, if there is one that fits."""
+        if (layout := str(settings.get("layout")).strip().lower()) in (AUTO, *LAYOUTS):
+            with suppress(InputError):  # The step that reads the outputs says why not.
+                return _thresholds(self.reading(layout))
+        return {}
 
     def labels_for(self, reading: Reading) -> tuple[tuple[str, ...], str]:
         """Give a name for each class id, and a sentence on where they come from."""
@@ -131,6 +136,13 @@ class OnnxModel:
 
 
 MODEL = Key[OnnxModel]("model")
+
+
+def _thresholds(reading: Reading) -> dict[str, Value]:
+    return {
+        "score_threshold": reading.family.score_threshold,
+        "iou_threshold": reading.family.iou_threshold if reading.needs_nms else 1.0,
+    }
 
 
 def open_network(path: Path) -> Network:
