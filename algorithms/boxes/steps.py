@@ -14,6 +14,7 @@ from algorithms.pipeline import (
     EventBatch,
     EventLog,
     Flag,
+    Idle,
     Key,
     Parameter,
     Real,
@@ -25,9 +26,15 @@ from algorithms.pipeline import (
 )
 from algorithms.pipeline.picture import INPUT
 
+_GAUSSIAN = Idle("Gaussian Soft-NMS has no threshold", lambda now: now["nms"] == "gaussian")
+_NOT_GAUSSIAN = Idle("the kind of NMS is not gaussian", lambda now: now["nms"] != "gaussian")
+_OFF = Idle(
+    "at an NMS overlap of 1, nothing is suppressed",
+    lambda now: now["iou_threshold"] >= 1 and now["nms"] != "gaussian",
+)
 IOU_THRESHOLD = Real("iou_threshold", 0.5,
                      "A box that overlaps a better one by more is suppressed.", low=0, high=1,
-                     title="NMS overlap (IoU)", main=True)  # fmt: skip
+                     title="NMS overlap (IoU)", idle=_GAUSSIAN, main=True)  # fmt: skip
 
 
 def result_step(source: Key[Candidates]) -> Step:
@@ -44,15 +51,15 @@ def result_step(source: Key[Candidates]) -> Step:
 
 def nms_parameters(iou_threshold: float, overlap: str, classes: bool) -> tuple[Parameter, ...]:
     per_class = Flag("per_class", True, "Only boxes of the same class suppress each other.",
-                     title="Suppress within classes")  # fmt: skip
+                     title="Suppress within classes", idle=_OFF)  # fmt: skip
     return (
-        replace(IOU_THRESHOLD, default=iou_threshold),
+        replace(IOU_THRESHOLD, default=iou_threshold, main=iou_threshold < 1),
         Choice("nms", "greedy", "Drop overlapped boxes, or lower their scores (Soft-NMS).",
                options=("greedy", "linear", "gaussian"), title="Kind of NMS"),
         Real("sigma", 0.5, "Width of Gaussian Soft-NMS; smaller is harsher.", low=0.01, high=2,
-             title="Soft-NMS width σ", usual=(0.05, 1)),
+             title="Soft-NMS width σ", idle=_NOT_GAUSSIAN, usual=(0.05, 1)),
         Choice("overlap", overlap, "Divide the shared area by the union, or by the weaker box.",
-               options=("iou", "own_area"), title="Overlap measure"),
+               options=("iou", "own_area"), title="Overlap measure", idle=_OFF),
         *([per_class] if classes else []),
     )  # fmt: skip
 
@@ -108,6 +115,7 @@ def suppression_events(result: Suppression) -> EventLog:
             scores=np.r_[result.detections.scores[number], played.scores_after],
             suppressed=np.r_[False, played.dropped],
             focus={"candidate": rows},
+            labels=result.candidates.labels[rows],
         )
 
     return EventLog("decision", [count(number) for number in range(len(result.kept))], build)

@@ -3,7 +3,9 @@
 from algorithms.hog.gradients import OPERATORS
 from algorithms.hog.kernels import NORMS
 from algorithms.hog.model import BIN_COUNTS, BLOCK_SIZES, CELL_SIZES, CLIPS, GAMMAS
-from algorithms.pipeline import Choice, Flag, Integer, Real, Settings
+from algorithms.pipeline import Choice, Flag, Idle, Integer, Real, Settings
+
+_NO_CLIP = Idle("only L2-Hys clips", lambda now: now["norm"] != "L2-Hys")
 
 # fmt: off
 GRADIENTS = (
@@ -36,7 +38,7 @@ BLOCKS = (
     Choice("norm", "L2-Hys", "What a block is divided by.", options=NORMS,
            title="Block normalisation"),
     Real("clip", 0.2, "L2-Hys caps every value at this, then normalises again.", low=CLIPS[0],
-         high=CLIPS[1], title="L2-Hys clip"),
+         high=CLIPS[1], title="L2-Hys clip", idle=_NO_CLIP),
     Flag("gaussian_weight", True, "Count pixels less towards the edge of a block.",
          title="Gaussian block weight"),
     Choice("epsilon", "opencv", "Add to the norm enough to keep flat blocks faint, or a trace.",

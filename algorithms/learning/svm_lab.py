@@ -6,7 +6,7 @@ import numpy as np
 
 from algorithms.boxes import Detections
 from algorithms.learning.smo import KERNELS, Kernel, Solution, gain, solve
-from algorithms.pipeline import Array, Choice, Key, Method, Real, Step
+from algorithms.pipeline import Array, Choice, Idle, Key, Method, Real, Step
 
 PLANE = np.array([-5.0, -3.0, 5.0, 3.0])
 GRID = (91, 151)  # rows and columns of the places at which the plane is scored
@@ -108,12 +108,13 @@ def terms_at(
     return margin.alphas * placed.labels * similarities.kernel(np.array([place]), placed.points)[0]
 
 
+_LINEAR = Idle("the kernel is linear", lambda now: now["kernel"] == "linear")
 # fmt: off
 KERNEL_PARAMETERS = (
     Choice("kernel", "linear", "The dot product, or a bell curve of the distance.", options=KERNELS,
            title="Kernel", main=True),
     Real("gamma", 0.5, "How quickly the RBF kernel falls with distance.", low=0.01, high=30,
-         logarithmic=True, title="RBF width γ", main=True),
+         logarithmic=True, title="RBF width γ", idle=_LINEAR, main=True),
 )
 COST = Real("cost", 1.0, "C: the price of a point inside the margin, and the limit of each α.",
             low=0.01, high=300, logarithmic=True, title="SVM cost C", main=True)

@@ -7,7 +7,16 @@ from algorithms.pipeline.events import Event, EventBatch, EventLog
 from algorithms.pipeline.graph import Key
 from algorithms.pipeline.methods import Cutoff, Method, Run, Step
 from algorithms.pipeline.models import Download, ModelEntry, Models
-from algorithms.pipeline.parameters import Choice, Flag, Integer, Parameter, Real, Settings, Value
+from algorithms.pipeline.parameters import (
+    Choice,
+    Flag,
+    Idle,
+    Integer,
+    Parameter,
+    Real,
+    Settings,
+    Value,
+)
 from algorithms.pipeline.progress import Monitor, checkpoint, parallel_map, report_progress
 from algorithms.pipeline.reports import Report
 from algorithms.pipeline.sources import Source
@@ -23,6 +32,7 @@ __all__ = [
     "EventBatch",
     "EventLog",
     "Flag",
+    "Idle",
     "InputError",
     "Integer",
     "Key",

@@ -2,9 +2,10 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from difflib import get_close_matches
+from typing import Any
 
 from algorithms.pipeline.errors import InputError
 
@@ -17,6 +18,14 @@ _TRUTH |= {"false": False, "no": False, "off": False, "0": False}
 
 
 @dataclass(frozen=True)
+class Idle:
+    """A state in which a parameter changes nothing."""
+
+    reason: str  # It follows "No effect: ".
+    when: Callable[[Mapping[str, Any]], object]  # Given the settings and the sources, by name.
+
+
+@dataclass(frozen=True)
 class Parameter(ABC):
     name: str
     default: Value
@@ -24,6 +33,7 @@ class Parameter(ABC):
     _: KW_ONLY
     title: str = ""  # Its plain name, for people. Left out, it is made from `name`.
     main: bool = False  # Is it one of the few that change the result most?
+    idle: Idle | None = None
 
     def __post_init__(self) -> None:
         if not self.title:

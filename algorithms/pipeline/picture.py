@@ -10,7 +10,7 @@ from algorithms.pipeline.arrays import Array
 from algorithms.pipeline.errors import InputError, SettingsConflict
 from algorithms.pipeline.graph import Key
 from algorithms.pipeline.methods import Step
-from algorithms.pipeline.parameters import Flag, Integer, Real
+from algorithms.pipeline.parameters import Flag, Idle, Integer, Real
 
 MID_GREY = 128  # Fills the occluder, and the corners that a rotation uncovers.
 MAX_WORKING_PIXELS = 50_000_000
@@ -155,6 +155,7 @@ def _occlude(image: Array, size: float, x: float, y: float) -> tuple[Array, Arra
     return image, box
 
 
+_NO_OCCLUDER = Idle("the occluder's size is 0", lambda now: not now["occluder_size"])
 INPUT_STEP = Step(
     INPUT.made_by(prepare_picture, PICTURE),
     (
@@ -174,8 +175,8 @@ INPUT_STEP = Step(
         Real("occluder_size", 0.0, "A grey square, as a share of the shorter side.", low=0, high=1,
              title="Occluder size", usual=(0, 0.6)),
         Real("occluder_x", 0.5, "Its centre, as a share of the width.", low=0, high=1, step=0.005,
-             title="Occluder, across"),
+             title="Occluder, across", idle=_NO_OCCLUDER),
         Real("occluder_y", 0.5, "Its centre, as a share of the height.", low=0, high=1, step=0.005,
-             title="Occluder, down"),
+             title="Occluder, down", idle=_NO_OCCLUDER),
     ),
 )  # fmt: skip

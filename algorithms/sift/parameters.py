@@ -1,6 +1,6 @@
 """SIFT's parameters, by step. The defaults are OpenCV's."""
 
-from algorithms.pipeline import Flag, Integer, Real
+from algorithms.pipeline import Flag, Idle, Integer, Real
 from algorithms.pipeline.picture import INPUT_STEP
 
 CONTRAST = Real("contrast_threshold", 0.04, "Drop peaks whose |D| × layers is lower; white is 1.",
@@ -26,17 +26,18 @@ DESCRIPTORS = (
     Real("descriptor_clip", 0.2, "Cap each of the 128 numbers here; 1 never caps.", low=0.02,
          high=1, title="Descriptor clip"),
 )  # fmt: skip
+_A_FILE = Idle("the second picture is a file", lambda now: now.get("second_picture") is not None)
 SECOND = (
     Real("second_rotation", 30.0, "Without a second file: turn the copy clockwise.", low=-180,
-         high=180, step=1, unit="°", title="Copy's rotation"),
+         high=180, step=1, unit="°", title="Copy's rotation", idle=_A_FILE),
     Real("second_scale", 0.75, "Without a second file: resize the copy.", low=0.2, high=3,
-         step=0.05, unit="×", title="Copy's size", usual=(0.2, 2)),
+         step=0.05, unit="×", title="Copy's size", idle=_A_FILE, usual=(0.2, 2)),
     Real("second_tilt", 0.0, "Without a second file: see the copy from one side.", low=-80, high=80,
-         step=1, unit="°", title="Copy's tilt"),
+         step=1, unit="°", title="Copy's tilt", idle=_A_FILE),
     Real("second_gain", 0.8, "Without a second file: dim or brighten the copy.", low=0.1, high=3,
-         step=0.05, unit="×", title="Copy's brightness", usual=(0.1, 2)),
+         step=0.05, unit="×", title="Copy's brightness", idle=_A_FILE, usual=(0.1, 2)),
     Real("second_gamma", 1.0, "Without a second file: above 1 deepens the copy's shadows.", low=0.2,
-         high=4, step=0.05, title="Copy's gamma", usual=(0.3, 3)),
+         high=4, step=0.05, title="Copy's gamma", idle=_A_FILE, usual=(0.3, 3)),
     *(parameter for parameter in INPUT_STEP.parameters if parameter.name == "max_side"),
 )  # fmt: skip
 MATCHING = (

@@ -3,7 +3,7 @@
 from algorithms.boxes.grouping import GROUPING, are_neighbours, group_windows, grouping_events
 from algorithms.boxes.nms import NMS
 from algorithms.boxes.steps import nms_step, result_step
-from algorithms.pipeline import Cutoff, Integer, Method, Real, Step
+from algorithms.pipeline import Cutoff, Idle, Integer, Method, Real, Step
 from algorithms.pipeline.picture import INPUT, INPUT_STEP
 from algorithms.viola_jones.cascade import MAX_STAGES, MODEL
 from algorithms.viola_jones.exercises import EXERCISES
@@ -29,15 +29,16 @@ PYRAMID_PARAMETERS = (
     Integer("max_size", 0, "Leave out windows with a side over this; 0 sets no limit.", low=0,
             high=4096, unit="px", title="Largest window", usual=(0, 800)),
 )  # fmt: skip
+_LBP = Idle("an LBP cascade does not measure contrast", lambda now: now[MODEL].kind == "lbp")
 SCAN_PARAMETERS = (
     Real("min_contrast", 10.0, "A window's standard deviation must be above this (Haar only).",
-         low=0, high=64, step=0.5, title="Least contrast", usual=(0, 40)),
+         low=0, high=64, step=0.5, title="Least contrast", idle=_LBP, usual=(0, 40)),
     Integer("max_stages", 0, "Run only the first stages; 0 runs all.", low=0, high=MAX_STAGES,
             title="Stages to run", usual=(0, 30)),
 )  # fmt: skip
 MIN_NEIGHBORS = Integer("min_neighbors", 3,
                         "A box needs more windows than this; 0 gives the raw windows.", low=0,
-                        high=100, title="Fewest neighbours", usual=(0, 20), main=True)  # fmt: skip
+                        high=100, title="Fewest neighbours", usual=(0, 30), main=True)  # fmt: skip
 
 METHOD = Method(
     "viola-jones",

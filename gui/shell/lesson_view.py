@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QSizePolicy, QStackedLayout, QStackedWidget, QWidg
 from algorithms.pipeline import InputError, Report, Run, SettingsConflict
 from algorithms.pipeline.parameters import as_text
 from algorithms.pipeline.progress import Progress
+from gui.shell.changes_page import page_on_show, text_on_show
 from gui.shell.heading import Heading
-from gui.shell.lesson import lesson_text
 from gui.shell.notice import Notice
 from gui.shell.performer import Performer
 from gui.shell.sheet_view import SheetView, Zoom
@@ -127,6 +127,8 @@ class LessonView(QWidget):
         workspace.picture_changed.connect(self.caption)
         workspace.run_changed.connect(self.refresh)
         workspace.step_changed.connect(self.refresh)
+        workspace.baseline_changed.connect(self.caption)
+        workspace.baseline_changed.connect(lambda: self.refresh(force=True))
         workspace.selection_changed.connect(self._probe)
         workspace.marks_changed.connect(workspace.select)
         self.transport.sought.connect(self.seek)
@@ -198,7 +200,7 @@ class LessonView(QWidget):
 
     def caption(self, title: str = "", note: str = "") -> None:
         """A scene's own words, in place of the step's, until the step changes."""
-        text = lesson_text(self.workspace.method.name).steps[self.workspace.step]
+        text = text_on_show(self.workspace)
         self.heading.present(replace(text, title=title or text.title, text=note or text.text))
 
     def restyle(self) -> None:
@@ -222,7 +224,7 @@ class LessonView(QWidget):
             UNSAVED_TRUTH.to(workspace.truth.edited),
             ZOOM.to(max((zoom for zoom, *_ in self.page.zooms), default=1.0)),
         )
-        page = workspace.lesson.page(workspace.step)
+        page = page_on_show(workspace)
         return Ticket(workspace.step, workspace.run, page, workspace.selection, context)
 
     def _turn_to(self, page: SheetView) -> None:

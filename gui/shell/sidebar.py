@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox, QSizePolicy, QTabWidget, QWidget
 from algorithms.formats.downloads import describe_size
 from algorithms.pipeline.models import MODEL
 from algorithms.registry import method_names
+from gui.shell.baseline_bar import BaselineBar
 from gui.shell.files import Files
 from gui.shell.lesson import lesson_text
 from gui.shell.memory import Remembered
@@ -40,9 +41,9 @@ class Sidebar(QWidget):
         list_methods(self.methods, labs=True)
         self.methods.activated.connect(lambda: workspace.open(method=self.methods.currentData()))
         self.models.activated.connect(self._choose_model)
-        self.parameters = ParameterPanel(workspace)
+        self.baseline, self.parameters = BaselineBar(workspace), ParameterPanel(workspace)
         self.tabs = control(QTabWidget(usesScrollButtons=False), "Side panel")
-        self.tabs.addTab(self.parameters, "Parameters")
+        self.tabs.addTab(column(self.baseline, (self.parameters, 1), spacing=2), "Parameters")
         pictures = row(
             button("Open…", files.choose_picture, "Open a picture; or drop or paste one"),
             button("Samples…", files.choose_sample),
@@ -57,6 +58,7 @@ class Sidebar(QWidget):
         self.setFixedWidth(theme.em(19.5))
         self.methods.setStyleSheet(f"font-weight: bold; font-size: {theme.em(1.15)}px")
         self.methods.setMinimumHeight(theme.em(2.4))
+        self.baseline.restyle()
         self.parameters.restyle()
 
     def _follow(self) -> None:

@@ -59,7 +59,7 @@ class Workspace(QObject):
         self.workers = Workers(self)
         self.workers.failed.connect(lambda error: self.message.emit(error_text(error)))
         self._keeping = self.workers.steady()
-        self._implying = self.workers.background()
+        self._implying = self.workers.steady()  # It takes a lock that the view may need.
         self._implied_from: Settings = {}  # The settings whose implied ones are in force.
         self.ready = False
         self.selection = Selection()
@@ -229,6 +229,7 @@ class Workspace(QObject):
             if not self._implying.busy:
                 self._implied_from = self.run.settings
             model, states = run.sources[MODEL], (self._implied_from, run.settings)
+            self._implying.cancel()
             self._implying.submit(
                 lambda: [implied_settings(model, each) for each in states],
                 lambda implied: self._take_implied(model, *implied),

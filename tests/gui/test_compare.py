@@ -44,7 +44,9 @@ def test_a_setting_makes_a_disagreement_which_the_debugger_explains(app, compare
 
     scan = compare.outcomes[1].finished.run["scan"]
     app.push(second.tune)
-    compare.settings.rows["min_neighbors"].slider.setValue(100)
+    typed = compare.settings.rows["min_neighbors"].editor
+    typed.setText("100")
+    typed.editingFinished.emit()
     app.settle(background=True)
     assert compare.outcomes[1].finished.run["scan"] is scan
     assert app.run.settings["min_neighbors"] == 3

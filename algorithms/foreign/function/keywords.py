@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from algorithms.pipeline import Flag, Parameter, Value
@@ -29,7 +29,7 @@ def declare(described: Sequence[Mapping[str, Any]], ours: Collection[str]) -> tu
             while name in taken:
                 name = PREFIX + name
         parameter = _parameter(name, each["default"], each["literal"], about)
-        keywords.append(Keyword(each["name"], parameter, each["literal"]))
+        keywords.append(Keyword(each["name"], replace(parameter, main=True), each["literal"]))
     return tuple(keywords)
 
 

@@ -19,8 +19,13 @@ from algorithms.foreign.onnx.stages import (
     READING,
     SELECTION,
 )
-from algorithms.pipeline import Choice, Cutoff, Integer, Method, Step
+from algorithms.pipeline import Choice, Cutoff, Idle, Integer, Method, Step
 from algorithms.pipeline.picture import INPUT, INPUT_STEP
+
+_FIXED = Idle(
+    "the file fixes the network's size",
+    lambda now: (reading := now[MODEL].usual_reading) and any(reading.fixed),
+)
 
 # fmt: off
 _CHOICES = (
@@ -34,7 +39,8 @@ _CHOICES = (
            options=(AUTO, *feeding.NORMALISATIONS), title="Value range", main=True),
 )
 _SIDE = Integer("side", 0, "The longer side, if the network's size is free; 0 is its usual one.",
-                low=0, high=4096, step=32, unit="px", title="Network input size", usual=(0, 1280),
+                low=0, high=4096, step=32, unit="px", title="Network input size",
+                idle=_FIXED, usual=(0, 1280),
                 main=True)
 _LIMITS = (
     replace(PROBABILITY_THRESHOLD, default=0.25),

@@ -8,8 +8,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QScrollArea
 
 from algorithms.boxes.result import RESULT
+from algorithms.debugging.influence import main_parameters
 from algorithms.pipeline import InputError, Method, Settings
-from gui.shell.parameters import ParameterRow
+from gui.shell.parameter_row import ParameterRow
 from gui.state.compare import Contender
 from gui.tools.widgets import combo, yielding
 from gui.views.layout import column, label, scrolling
@@ -38,10 +39,10 @@ class SettingsPanel(QScrollArea):
                 self.models.addItem(f"Model: {Path(model).name}", model)
             self.models.setCurrentIndex(self.models.findData(model))
         for name, each in self.rows.items():
-            each.present(contender.settings.get(name, self._defaults[name]))
+            each.present(contender.settings.get(name, self._defaults[name]), self._defaults[name])
 
     def _build(self, method: Method) -> None:
-        """The last steps come first: their thresholds are what is most often compared."""
+        """The main parameters come first, then the others from the last step back."""
         self.models, self.presets = yielding(combo("Model")), yielding(combo("Preset"))
         for entry in method.models.entries() if method.models else ():
             self.models.addItem(f"Model: {entry.name}", entry.name)
@@ -52,8 +53,8 @@ class SettingsPanel(QScrollArea):
         self.presets.addItems(["Defaults", *method.presets])
         self.presets.textActivated.connect(partial(self._use_preset, method))
         steps = reversed(method.lineage(RESULT))
-        parameters = [parameter for step in steps for parameter in step.parameters]
-        parameters.sort(key=lambda p: not (method.cutoff and p.name == method.cutoff.parameter))
+        parameters = [*main_parameters(method), *(p for step in steps for p in step.parameters)]
+        parameters = list({each.name: each for each in parameters}.values())
         self.rows = {p.name: ParameterRow(p, partial(self._set, p.name)) for p in parameters}
         choices = [self.models, self.presets] if method.models else [self.presets]
         title = label(method.title, "caption")
