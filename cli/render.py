@@ -37,7 +37,10 @@ def render(
     preset: PresetName = None,
     size: Annotated[str, typer.Option(metavar="WIDTHxHEIGHT")] = "1280x720",
     dark: Annotated[bool, typer.Option("--dark/--light", help="The theme.")] = False,
-    frames: Annotated[int, typer.Option(min=1, max=1000, help="At most, in a GIF or MP4.")] = 120,
+    frames: Annotated[
+        int | None,
+        typer.Option(min=1, max=1000, help="In a GIF or MP4: at most so many, evenly spaced."),
+    ] = None,
     force: Force = False,
     python: Python = None,
     own: Annotated[

@@ -77,6 +77,8 @@ class Scene(_Record):
     marked_class: str | None = None  # "" is any class; None, that of the true box there.
     selection: dict[str, JsonValue] = {}
     zooms: list[tuple[float, float, float]] = []  # zoom and centre of each panel
+    build: Annotated[int, Field(ge=0)] = 0  # The one that it opens on, when it is presented.
+    enlarged: str = ""  # The panel that has all the room, if any.
 
     @property
     def digests(self) -> set[str]:

@@ -43,7 +43,9 @@ class Desk(Frame):
         self.view.transport.pause()
         self.message.hide()
         self.own_code.stop()
-        if self.presenter.active:
+        if self.view.enlarged:
+            self.view.enlarge()
+        elif self.presenter.active:
             self.presenter.leave()
         elif self.workspace.live:
             self.live.freeze()

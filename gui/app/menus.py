@@ -24,6 +24,7 @@ _LECTURES = {
 }
 _MOUSE_HELP = """\
 Wheel: zoom.   Right or middle drag: pan.
+Z, or a double click on its caption: enlarge a panel.
 Left click or drag: what the step's "Try" line says.
 Shift + drag on the picture: why was this not found?
 
@@ -135,6 +136,7 @@ class Menus:
         self.add(menu, "Zoom in", partial(self._zoom, 1.5), "Ctrl++", "Ctrl+=")
         self.add(menu, "Zoom out", partial(self._zoom, 1 / 1.5), "Ctrl+-")
         self.add(menu, "Fit", partial(self._zoom, 1e-9), "Ctrl+0")
+        self.add(menu, "Enlarge a panel", window.view.enlarge, "Z")
         menu.addSeparator()
         self.add(menu, "Light or dark theme", lambda: window.set_dark(not theme.dark), "Ctrl+T")
         sidebar = window.sidebar

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QWidget
+from PySide6.QtWidgets import QApplication, QBoxLayout, QLineEdit, QMainWindow, QWidget
 
 from algorithms.pipeline.picture import INPUT
 from gui.shell.files import Files
@@ -64,6 +64,10 @@ class Frame(QMainWindow):
         if layout := self._lesson.layout():
             layout.addWidget(bar)
 
+    def add_top_bar(self, bar: QWidget) -> None:
+        if isinstance(layout := self._lesson.layout(), QBoxLayout):
+            layout.insertWidget(0, bar)
+
     def set_dark(self, dark: bool) -> None:
         theme.dark = dark
         self._restyle()
@@ -89,8 +93,8 @@ class Frame(QMainWindow):
     def fit_type(self) -> None:
         self._place_strip()
         size = theme.size_for(self.width(), self.height(), self.presenting)
-        if size != theme.font_size:
-            theme.font_size = size
+        if (size, self.presenting) != (theme.font_size, theme.presenting):
+            theme.font_size, theme.presenting = size, self.presenting
             self._restyle()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -104,11 +108,9 @@ class Frame(QMainWindow):
         event.accept()
 
     def _place_strip(self) -> None:
-        """Before a class the diagram has the screen to itself: the strip would only repeat it."""
+        """Before a class its room goes to the step, and the presenter's waymarks stand in."""
         if self.workspace.ready:
-            steps = self.workspace.method.step_names
-            repeats = self.presenting and self.workspace.step not in steps
-            self.strip.setVisible(len(steps) > 1 and not repeats)
+            self.strip.setVisible(len(self.workspace.method.steps) > 1 and not self.presenting)
 
     def _say(self, text: str) -> None:
         self._lasting = False

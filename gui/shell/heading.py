@@ -1,7 +1,9 @@
 """A step's title, explanation and paper."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtWidgets import QBoxLayout, QLabel, QWidget
 from superqt import QElidingLabel
 
 from gui.shell.lesson import StepText
@@ -13,6 +15,9 @@ class Heading(QWidget):
         super().__init__()
         self.title = label(style="title")
         self.text = label(style="body", wrap=True)
+        self.sentence = label(style="body", wrap=True)  # of the current build
+        self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.sentence.hide()
         self.invitation = label(style="try", wrap=True)
         self.paper = QElidingLabel()
         self.paper.setObjectName("muted")
@@ -25,8 +30,8 @@ class Heading(QWidget):
         self.exercise = button("Write it yourself…", lambda: None, "And check it against ours")
         self.exercise.hide()
         self.buttons = row(self.exercise, self.unfold)
-        top = row(self.title, (self.paper, 1), self.buttons, spacing=12)
-        fill(self, column(top, self.text, self.more, self.invitation, spacing=2))
+        self._top = top = row(self.title, (self.paper, 1), self.buttons, spacing=12)
+        fill(self, column(top, self.text, self.sentence, self.more, self.invitation, spacing=2))
 
     def present(self, text: StepText) -> None:
         self.title.setText(text.title)
@@ -34,6 +39,23 @@ class Heading(QWidget):
         self.invitation.setText(f"Try: {text.invitation}")
         self.paper.setText(text.paper.partition(":")[0])  # "Authors, year: title, venue"
         self.more.setText(f"{text.more}\n{text.paper}".strip())
+
+    def add(self, widget: QLabel) -> None:
+        """Put something at the end of the title's line."""
+        widget.setAlignment(self.paper.alignment())
+        widget.hide()
+        if isinstance(layout := self._top.layout(), QBoxLayout):
+            layout.addWidget(widget, 1)
+
+    def narrate(self, sentence: str, others: Sequence[str], with_text: bool) -> None:
+        """Keep room for the longest of a step's sentences, so that the panels hold still."""
+        line, metrics = self.sentence, self.sentence.fontMetrics()
+        room = QRect(0, 0, self.width(), 0)
+        heights = [metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, x).height() for x in others]
+        line.setText(sentence)
+        line.setMinimumHeight(max([line.minimumHeight(), *heights]) if any(others) else 0)
+        line.setVisible(any(others))
+        self.text.setVisible(with_text or not any(others))
 
     def _fold(self) -> None:
         self.more.setVisible(self.unfold.isChecked())

@@ -2,7 +2,7 @@
 
 import inspect
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from pathlib import Path
@@ -50,6 +50,9 @@ class StepText:
     invitation: str  # what to try with the mouse
     more: str = ""  # folded away
     paper: str = ""
+    latex: str = ""  # The paper's formula.
+    builds: Mapping[str, str] = field(default_factory=dict)  # see `builds_of`
+    sliders: Sequence[str] | None = None  # for presenter mode; by default the step's first two
 
 
 @dataclass(frozen=True)
@@ -89,7 +92,7 @@ def outline_of(method: Method) -> Outline:
 def _text_of(entry: Entry) -> LessonText:
     """Field by field, a file overrides those that it `borrows`, and they override common.toml."""
     own = _read(entry.text) if entry.text else {}
-    paper, fields = own.get("paper", ""), dict[str, dict[str, str]]()
+    paper, fields = own.get("paper", ""), dict[str, dict[str, Any]]()
     shared = [
         _read(RESOURCES / "lessons" / f"{x}.toml") for x in ("common", *own.get("borrows", ()))
     ]

@@ -11,12 +11,16 @@ from algorithms.pipeline import InputError, Report, Run, SettingsConflict
 from algorithms.pipeline.parameters import as_text
 from algorithms.pipeline.progress import Progress
 from gui.shell.changes_page import page_on_show, text_on_show
+from gui.shell.formula_bar import FormulaBar
 from gui.shell.heading import Heading
+from gui.shell.lesson import StepText
 from gui.shell.notice import Notice
 from gui.shell.performer import Performer
 from gui.shell.sheet_view import SheetView, Zoom
 from gui.shell.sheets import Page, Sheet
+from gui.shell.sheets.builds import PLAY, hidden_at
 from gui.shell.sheets.memo import forget_all
+from gui.shell.slide import Slide, slide_of
 from gui.shell.transport import Transport
 from gui.shell.workers import Channel, error_text
 from gui.shell.workspace import Workspace
@@ -33,11 +37,12 @@ from gui.state.selection import (
     ZOOM,
     Selection,
 )
-from gui.views.formula import themed
-from gui.views.layout import column, fill, label, row
+from gui.state.showing import LAST, Showing
+from gui.views.layout import column, fill, keep_room, row
 from gui.views.theme import theme
 
 _PATIENCE = 200  # ms before a page is marked as stale, so that quick changes do not flicker
+_BUILD_GLIDE = 0.7  # seconds
 _HEAVY = 200 << 20  # bytes. A stale page lets go of a run this large, and so of the mouse.
 
 
@@ -48,15 +53,17 @@ class Ticket:
     step: str
     run: Run
     page: Page
+    text: StepText
     selection: Selection  # The workspace's own, which is a new one after each change.
     context: Selection  # The same, with what the shell fills in.
 
-    def compose(self) -> tuple[Sheet, str]:  # worker thread
+    def compose(self) -> tuple[Sheet, Slide, str]:  # worker thread
         sheet = self.page.sheet(self.run, self.context)
+        slide = slide_of(sheet, self.text)
         try:
-            return sheet, self.run.note(self.step) if self.step in self.run.keys else ""
+            return sheet, slide, self.run.note(self.step) if self.step in self.run.keys else ""
         except InputError:  # The page has coped with its step's failure, and says so itself.
-            return sheet, ""
+            return sheet, slide, ""
 
 
 def exercise_here(workspace: Workspace) -> str:
@@ -91,11 +98,17 @@ class _Veil(QWidget):
 
 class LessonView(QWidget):
     settled = Signal()  # The page, or its error, is that of the workspace's run.
+    staged = Signal()  # The step, its build or its enlarged panel may have changed.
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.workspace = workspace
         self.error: Exception | None = None
+        self.playable = True  # Has it a transport bar?
+        self.presenting = False  # Then the sheet comes build by build.
+        self.showing, self.slide = Showing(), Slide()
+        self._own_note = False  # Does a scene's note stand in place of the step's text?
+        self._glide = 0.0  # seconds, for the next sheet
         self._pages: dict[str, SheetView] = {}
         self._wanted: tuple[str, Run] | None = None
         self._shown: Ticket | None = None
@@ -105,10 +118,8 @@ class LessonView(QWidget):
         self.performer = Performer(workspace, self)
         self.heading, self.transport = Heading(), Transport()
         self.note, self.problem = Notice(), Notice()
-        self.formula = label(style="formula", wrap=True)
-        self.formula.setTextFormat(Qt.TextFormat.RichText)
-        self.formula.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.formula.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.formulas = FormulaBar()
+        self.formula = self.formulas.live
         self._problem_page = column(None, row(None, (self.problem, 4), None), None)
         self._stack, self._veil, body = QStackedWidget(), _Veil(), QWidget()
         self._stack.addWidget(self._problem_page)
@@ -117,7 +128,7 @@ class LessonView(QWidget):
         layers.addWidget(self._veil)
         layers.addWidget(self._stack)
         body.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.figure = column(self.heading, self.note, (body, 1), self.formula)
+        self.figure = column(self.heading, self.note, (body, 1), self.formulas)
         fill(self, column((self.figure, 1), self.transport))
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE)
         self._patience.timeout.connect(self._mark_stale)
@@ -140,12 +151,56 @@ class LessonView(QWidget):
             self._pages[step] = SheetView(
                 self.workspace, self.performer.for_this_lesson(self.perform)
             )
+            self._pages[step].wants_room.connect(self.enlarge)
             self._stack.addWidget(self._pages[step])
         return self._pages[step]
 
     @property
     def stale(self) -> bool:
         return self._shown is None or (self._shown.step, self._shown.run) != self._wanted
+
+    @property
+    def build(self) -> int:
+        """The index of the build on show, among `slide.builds`."""
+        last = len(self.slide.builds) - 1
+        wanted = self.showing.build if self.presenting else LAST
+        return last if wanted == LAST else min(wanted, last)
+
+    @property
+    def enlarged(self) -> bool:
+        panel = self.page.widgets.get(self.showing.enlarged)
+        return self.error is None and panel in self.page.panels
+
+    def set_showing(self, showing: Showing) -> None:
+        self.showing = showing
+        if self._stage() and self.page.sheet and self._shown:
+            self.page.present(self.page.sheet, self.page.run)
+        self._frame_page()
+
+    def turn_build(self, by: int) -> bool:
+        """Go to the next build or the one before. Is there one?"""
+        index = self.build + by
+        if not (self.presenting and 0 <= index < len(self.slide.builds)):
+            return False
+        self.transport.pause()
+        self.page.set_off(_BUILD_GLIDE)
+        self.set_showing(Showing(index))
+        if by > 0 and PLAY in self.slide.builds[index].brings:
+            self.transport.toggle()
+        return True
+
+    def enlarge(self, name: str = "") -> None:
+        """Give a panel all the room, or take it back. By default the one pointed at, or newest."""
+        widgets, panels = self.page.widgets, self.page.panels
+        shown = {
+            name: each for name, each in widgets.items() if each in panels and each.isVisible()
+        }
+        pointed = [name for name, panel in shown.items() if panel.underMouse()]
+        builds = self.slide.builds[self.build :: -1] if self.presenting else ()
+        newest = [name for build in builds for name in build.brings if name in shown]
+        largest = sorted(shown, key=lambda name: -shown[name].width() * shown[name].height())
+        name = "" if self.enlarged else name or next(iter(pointed + newest + largest), "")
+        self.set_showing(replace(self.showing, enlarged=name))
 
     def refresh(self, *, force: bool = False) -> None:
         if not self.workspace.ready:
@@ -162,10 +217,11 @@ class LessonView(QWidget):
         self.workspace.workers.probe.cancel()
         self._submit(self.workspace.workers.view, ticket)
 
-    def seek(self, index: int) -> None:
+    def seek(self, index: int, glide: float = 0.0) -> None:
         """A page can move its playhead only once it has been drawn."""
         self._sought = index if self.stale or self.error else None
         if self._sought is None and (sheet := self.page.sheet) and sheet.timeline:
+            self._glide = glide
             self.perform(sheet.timeline.seek(index))
 
     def perform(self, reply: Reply) -> None:
@@ -202,14 +258,42 @@ class LessonView(QWidget):
         """A scene's own words, in place of the step's, until the step changes."""
         text = text_on_show(self.workspace)
         self.heading.present(replace(text, title=title or text.title, text=note or text.text))
+        self._own_note = bool(note)
+        self._narrate()
 
     def restyle(self) -> None:
         self.transport.restyle()
-        self._fit_formula()
+        self.formulas.start_afresh()
+        self.heading.narrate("", (), True)
         self.refresh(force=True)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit_formula()
+        self.heading.sentence.setMinimumHeight(0)
+        self._narrate()
+
+    def _stage(self) -> bool:
+        return self.page.stage(hidden_at(self.slide.builds, self.build), self.showing.enlarged)
+
+    def _frame_page(self) -> None:
+        """Show what stands around the panels, as far as the build has come."""
+        if self.enlarged:
+            keep_room(self.formulas, False)
+            self.formulas.hide()
+        else:
+            slide = self.slide
+            self.formulas.present(slide.formula, slide.svg, hidden_at(slide.builds, self.build))
+        self.heading.setVisible(not self.enlarged)
+        self.transport.setVisible(
+            self.playable and (not self.presenting or self.transport.isEnabled())
+        )
+        self._narrate()
+        self.staged.emit()
+
+    def _narrate(self) -> None:
+        sentences = [build.sentence for build in self.slide.builds] if self.presenting else [""]
+        self.heading.narrate(
+            sentences[self.build if self.presenting else 0], sentences, self._own_note
+        )
 
     def _ticket(self) -> Ticket:
         workspace = self.workspace
@@ -225,18 +309,25 @@ class LessonView(QWidget):
             ZOOM.to(max((zoom for zoom, *_ in self.page.zooms), default=1.0)),
         )
         page = page_on_show(workspace)
-        return Ticket(workspace.step, workspace.run, page, workspace.selection, context)
+        return Ticket(
+            workspace.step,
+            workspace.run,
+            page,
+            text_on_show(workspace),
+            workspace.selection,
+            context,
+        )
 
     def _turn_to(self, page: SheetView) -> None:
         self.workspace.workers.view.cancel()
         self._sought = self._zooms = None
+        self.showing, self.slide, self._glide = Showing(), Slide(), 0.0
         self.performer.stop()
         self.caption()
         self.heading.exercise.setVisible(bool(exercise_here(self.workspace)))
         self.transport.present(None)
-        self.formula.clear()
-        self.formula.setFixedHeight(0)
-        self._fit_formula()
+        self._frame_page()
+        self.formulas.start_afresh()
         self.note.hide()
         self._stack.setCurrentWidget(page)
 
@@ -259,14 +350,17 @@ class LessonView(QWidget):
             lambda progress: self._advance(ticket, progress),
         )
 
-    def _present(self, ticket: Ticket, sheet: Sheet, note: str) -> None:
-        self.error = None
-        self._pages[ticket.step].present(sheet, ticket.run)
-        self._stack.setCurrentWidget(self._pages[ticket.step])
-        self.formula.setText(themed(sheet.formula))
-        self._fit_formula()
+    def _present(self, ticket: Ticket, sheet: Sheet, slide: Slide, note: str) -> None:
+        self.error, self.slide, page = None, slide, self._pages[ticket.step]
+        if self._glide:
+            page.set_off(self._glide)
+            self._glide = 0.0
+        self._stage()
+        page.present(sheet, ticket.run)
+        self._stack.setCurrentWidget(page)
         self.note.present(note)
         self.transport.present(sheet.timeline, ticket.selection is self.workspace.selection)
+        self._frame_page()
         self._arrive(ticket)
         if self._zooms is not None:
             self.restore_zooms(self._zooms)
@@ -287,8 +381,9 @@ class LessonView(QWidget):
             self.problem.present(error_text(error))
         self._stack.setCurrentWidget(self._problem_page)
         self.note.hide()
-        self.formula.clear()
+        self.slide = Slide()
         self.transport.present(None)
+        self._frame_page()
         self._arrive(ticket)
 
     def _arrive(self, ticket: Ticket) -> None:
@@ -328,13 +423,6 @@ class LessonView(QWidget):
         if text != self._veil.text:
             self._veil.text = text
             self._veil.update()
-
-    def _fit_formula(self) -> None:
-        """Within a step the bar only grows, so that the panels hold still under the mouse."""
-        if self.formula.minimumHeight() > theme.em(5.5):  # Any change lays the window out anew.
-            self.formula.setMinimumHeight(0)
-        needed = max(theme.em(3.7), self.formula.heightForWidth(self.width()))
-        self.formula.setFixedHeight(max(needed, min(self.formula.maximumHeight(), theme.em(5.5))))
 
     def _drop_pages(self) -> None:
         self.workspace.workers.view.cancel()

@@ -3,14 +3,15 @@
 Layers are plain data, so a worker may build them; only painting needs the interface thread.
 """
 
+from gui.views.axes import Axis
 from gui.views.charts import Bars, Curve, Rule
 from gui.views.contact_sheet import ContactSheet
 from gui.views.fields import ArrowField, Glyphs
-from gui.views.formula import number, plural, tint
+from gui.views.formula import number, plural, terms, tint
 from gui.views.images import HeatMap, HueMap, Picture
 from gui.views.layer import Layer
 from gui.views.marks import Boxes, Circles, Grid, Label, Lines, Points, Polygons
-from gui.views.plot import Axis
+from gui.views.motion import Later
 from gui.views.pointer import Drag
 
 __all__ = [
@@ -27,6 +28,7 @@ __all__ = [
     "HeatMap",
     "HueMap",
     "Label",
+    "Later",
     "Layer",
     "Lines",
     "Picture",
@@ -35,5 +37,6 @@ __all__ = [
     "Rule",
     "number",
     "plural",
+    "terms",
     "tint",
 ]

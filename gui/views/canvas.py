@@ -12,6 +12,7 @@ from shiboken6 import isValid
 
 from algorithms.pipeline import Array
 from gui.views.layer import Box, Layer, View, extent_of
+from gui.views.motion import mix
 from gui.views.panel import PanelView
 from gui.views.pointer import Point
 
@@ -64,13 +65,40 @@ class CanvasView(PanelView):
             self.legend.hide()
         self.extent = np.array([0.0, 0, 1, 1])
         self._cropped = False
+        self._focus: Array | None = None
+        self._left = self.extent  # What was on show when it began to glide.
 
-    def draw(self, caption: str, *layers: Layer, extent: Box | None = None) -> None:
+    @property
+    def shape(self) -> float:
+        """The width over the height of what it must show."""
+        box = self.extent if self._focus is None else self._focus
+        width, height = np.maximum(box[2:] - box[:2], 1e-9)
+        return float(width / height)
+
+    @property
+    def framed(self) -> Array:
+        """The extent; or the focus, with as much of the extent around it as fills the panel."""
+        if self._focus is None:
+            return self.extent
+        room = np.maximum(self.surface.size().toTuple(), 1)
+        (low, high), (first, last) = self.extent.reshape(2, 2), self._focus.reshape(2, 2)
+        size = np.minimum(room * ((last - first) / room).max(), high - low)
+        corner = np.clip((first + last - size) / 2, low, high - size)
+        return np.r_[corner, corner + size]
+
+    def draw(
+        self, caption: str, *layers: Layer, extent: Box | None = None, focus: Box | None = None
+    ) -> None:
         """Show `extent`, and nothing outside it; by default, every picture among the layers."""
         shown = _fitting(layers) if extent is None else np.array(extent, float)
         self.extent, self._cropped = shown, extent is not None
+        self._focus = None if focus is None else np.array(focus, float)
         self._set_layers(caption, layers)
         self.surface.update()
+
+    def set_off(self, seconds: float) -> None:
+        self._left = mix(self._left, self.framed, self.glide.share)
+        super().set_off(seconds)
 
     def overlays(self) -> Sequence[Layer]:
         """Layers that the canvas adds to those it was given."""
@@ -96,7 +124,7 @@ class CanvasView(PanelView):
         factor = min(factor, max(_MAX_PIXEL / self._mapping()[0][0], 1.0))
         fixed = camera.centre
         if about is not None:
-            fixed = (self.to_own(about) - self.extent[:2]) / self._size()
+            fixed = (self.to_own(about) - self.framed[:2]) / self._size()
         camera.move(camera.zoom * factor, fixed + (camera.centre - fixed) / factor)
 
     def reset_zoom(self) -> None:
@@ -109,19 +137,22 @@ class CanvasView(PanelView):
         return super().eventFilter(watched, event)
 
     def _size(self) -> Array:
-        return np.maximum(self.extent[2:] - self.extent[:2], 1e-9)
+        return np.maximum(self.framed[2:] - self.framed[:2], 1e-9)
 
     def _mapping(self) -> tuple[Array, Array]:
-        return self.camera.mapping(self.extent, QRectF(self.surface.rect()))
+        return self.camera.mapping(self.framed, QRectF(self.surface.rect()))
 
     def _paint(self, painter: QPainter) -> None:
-        rect = QRectF(self.surface.rect())
+        room, shown, layers = QRectF(self.surface.rect()), self.framed, self.layers
+        if self.glide.share < 1:
+            shown, layers = mix(self._left, shown, self.glide.share), self.glide.on_the_way(layers)
+        scale, offset = self.camera.mapping(shown, room)
+        rect = room
         if self._cropped:
-            rect &= QRectF(
-                self.to_screen(tuple(self.extent[:2])), self.to_screen(tuple(self.extent[2:]))
-            )
-        layers = [*self.layers, *self.overlays()]
-        self.labels = View.paint_all(painter, rect, *self._mapping(), layers).labels
+            corners = (shown if self._focus is None else self.extent).reshape(2, 2) * scale + offset
+            rect = room & QRectF(QPointF(*corners[0]), QPointF(*corners[1]))
+        layers = [*layers, *self.overlays()]
+        self.written, self.lost = View.paint_all(painter, rect, scale, offset, layers, room=room)
 
 
 def thumbnail_of(layers: Sequence[Layer], size: QSize, density: float = 1.0) -> QImage:

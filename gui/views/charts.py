@@ -28,6 +28,8 @@ class Bars(Layer):
     opacity: float = 1.0
     name: str = ""
 
+    moving = ("tops", "base")
+
     def _boxes(self) -> Array:
         x, base, tops = np.broadcast_arrays(*np.atleast_1d(self.x, self.base, self.tops))
         return np.c_[x - self.width / 2, base, x + self.width / 2, tops]
@@ -111,14 +113,18 @@ class Rule(Layer):
     width: float = 1.5
     dashed: bool = True
 
+    moving = ("x", "y")
+
     def paint(self, view: View) -> None:
-        x, y = view.points((self.x or 0, self.y or 0))
+        x, y = view.points((self.x or 0.0, self.y or 0.0))
         left, top, right, bottom = np.array(view.rect.getCoords())
         upright = self.x is not None
         line = np.array([(x, top, x, bottom) if upright else (left, y, right, y)])
         style = Qt.PenStyle.DashLine if self.dashed else None
         view.lines(line, view.pens(self.role, self.width, style))
         if upright:
-            view.text(self.label, QPointF(x, top), self.role, (float(x > (left + right) / 2), 0))
+            side = float(x > (left + right) / 2)
+            spots = [(QPointF(x, top), (side, 0.0)), (QPointF(x, top), (1 - side, 0.0))]
         else:
-            view.text(self.label, QPointF(right, y), self.role, (1, 1))
+            spots = [(QPointF(right, y), (1.0, 1.0)), (QPointF(left, y), (0.0, 1.0))]
+        view.text(self.label, spots[0][0], self.role, spots[0][1], otherwise=spots[1:])

@@ -3,9 +3,14 @@
 import html
 import math
 import re
+from itertools import pairwise
 from typing import SupportsFloat
 
 from gui.views.theme import theme
+
+_THEN = "<!--then-->"
+# A term ends before any of these marks. Tinted text is matched only so that it is passed over.
+_BREAKS = re.compile(rf"<b\b.*?</b>|({_THEN}|&emsp;| → )")
 
 
 def number(value: SupportsFloat, decimals: int | None = None, *, sign: bool = False) -> str:
@@ -35,10 +40,32 @@ def tint(term: str | SupportsFloat, role: str) -> str:
     return f'<b class="{role}">{text}</b>'
 
 
+def terms(*parts: str) -> str:
+    """Join the terms that builds bring in one by one. `&emsp;` and ` → ` start one too."""
+    return _THEN.join(parts)
+
+
+def terms_of(formula: str) -> list[str]:
+    starts = [0, *(mark.start() for mark in _BREAKS.finditer(formula) if mark[1]), len(formula)]
+    parts = [""]
+    for start, end in pairwise(starts):
+        if _BREAKS.sub(lambda mark: "" if mark[1] else mark[0], parts[-1]).strip():
+            parts.append("")
+        parts[-1] += formula[start:end]
+    return parts if formula else []
+
+
+def unseen(term: str) -> str:
+    """Keep a term's room, so that the others hold still when it comes."""
+    bare = re.sub(r' class="\w+"', "", term)
+    return f'<span style="color:transparent">{bare}</span>'
+
+
 def themed(formula: str) -> str:
     """Give a formula's tints the colours of the theme, as rich text for Qt."""
     coloured = re.sub(r'class="(\w+)"', lambda role: f'style="color:{theme.ink(role[1])}"', formula)
-    return coloured.replace("&emsp;", "&nbsp;" * 6)  # Qt drops wide spaces.
+    # Qt drops wide spaces, and the space after a comment.
+    return coloured.replace("&emsp;", "&nbsp;" * 6).replace(_THEN, "")
 
 
 def duration(seconds: float) -> str:

@@ -16,8 +16,8 @@ from PySide6.QtGui import QColor, QConicalGradient, QImage, QPainter, QPen
 from algorithms.pipeline import Array
 from gui.views.formula import number
 from gui.views.layer import HALO, Box, Key, Layer, View, as_image
-from gui.views.palettes import legend_colours, palette
-from gui.views.theme import theme
+from gui.views.palettes import legend_colours, palette, with_alpha
+from gui.views.theme import SMALLEST, theme
 
 _IMAGE_BUDGET = 48 << 20  # bytes
 _LEAST_COST = 50_000  # So that tiny images cannot pile up without end.
@@ -65,6 +65,7 @@ class Raster(Layer):
     decimals: int | None = None  # of those values
 
     is_picture = True
+    moving = ("box",)
 
     @abstractmethod
     def _render(self, shrink: int) -> QImage:
@@ -128,7 +129,7 @@ class Raster(Layer):
         size = min(
             width * 1.4 / max(map(len, texts.values()), default=1), height / 2, theme.em(1.7)
         )
-        if size < 9:
+        if size < (theme.em(SMALLEST) if theme.presenting else 9):
             return
         view.painter.setFont(theme.font(size / theme.font_size))
         for (row, col), text in texts.items():
@@ -180,12 +181,21 @@ class Tiles(Picture):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class HeatMap(Raster):
-    """NaN is left clear. Pass `levels` to keep the colours locked during playback."""
+    """NaN is left clear. Pass `levels` to keep the colours locked during playback.
+
+    With an `opacity` under 1 it lies over a picture, and fades away where nothing happens:
+    towards its lowest level, or towards zero if it is signed.
+    """
 
     palette: str = "sequential"  # or "signed", which diverges from zero, or "grey"
     levels: tuple[float, float] | None = None
     ends: tuple[str, str] | None = None  # Words for the legend's ends, in place of the levels.
     legend: bool = True
+    fades: bool = True  # False where the lowest values matter as much as the highest.
+
+    @property
+    def _colours(self) -> Array:
+        return with_alpha(self.palette, self.fades and self.opacity < 1)
 
     @cached_property
     def range(self) -> tuple[float, float]:
@@ -201,11 +211,11 @@ class HeatMap(Raster):
     def key(self) -> Key | None:
         ends = self.ends or (number(self.range[0]), number(self.range[1]))
         return (
-            Key(self.name, "", "bar", legend_colours(self.palette), ends) if self.legend else None
+            Key(self.name, "", "bar", legend_colours(self._colours), ends) if self.legend else None
         )
 
     def _look(self) -> object:
-        return self.palette, self.range
+        return self.palette, self.range, self.fades and self.opacity < 1
 
     def _shrink(self, density: float) -> int:
         return math.ceil(1 / density)  # No value falls between two pixels of the screen.
@@ -228,7 +238,7 @@ class HeatMap(Raster):
             low, high = -1, 1
         share = (np.where(known, values, low) - low) / ((high - low) or 1)
         index = np.clip(share * 255, 0, 255)
-        table = np.c_[palette(self.palette), np.full(256, 255, np.uint8)].view(np.uint32)[:, 0]
+        table = self._colours.view(np.uint32)[:, 0]
         return as_image(table[index.astype(np.uint8)] * known, QImage.Format.Format_RGBA8888)
 
 
@@ -258,8 +268,8 @@ class HueMap(Raster):
         super().paint(view)
         if view.thumbnail:
             return
-        radius = theme.em(1.9)
-        corner = view.rect.intersected(view.rect_of(self.extent())).bottomRight()
+        seen = view.rect.intersected(view.rect_of(self.extent()))
+        radius, corner = min(theme.em(1.9), seen.height() / 8), seen.bottomRight()
         centre = corner - QPointF(radius + theme.em(2.2), radius + theme.em(1.5))
         wheel = QConicalGradient(centre, 0)
         for turn in np.linspace(0, 1, 49):  # Qt's angles run the other way round.

@@ -1,23 +1,23 @@
 """A layer, and the view that it paints through."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
-from itertools import chain
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPaintEngine, QPainter, QPen, QTransform
+from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen, QTransform
 
 from algorithms.pipeline import Array
+from gui.views.lettering import Words, Written, set_out
 from gui.views.theme import theme
 
 Box = Sequence[float] | Array  # x0, y0, x1, y1
 HALO = QColor(10, 12, 16, 190)
+CROWD = 40  # More shapes than this in one layer are a texture, whose lines may stay thin.
 # Dashes repeat a role's colour, for those who cannot tell the colours apart.
 DASHES = {"rejected": Qt.PenStyle.DashLine, "truth": Qt.PenStyle.DotLine}
 
@@ -43,26 +43,29 @@ class View:
     offset: Array  # (2,)
     on_picture: bool = False  # Marks then use bright colours with a dark halo.
     thumbnail: bool = False  # Thin lines, no text.
-    on_top: list[Callable[[], None]] = field(default_factory=list)  # Painted after all layers.
-    labels: list[tuple[QRectF, str, int]] = field(default_factory=list)  # place, layer, box
-    _taken: list[QRectF] = field(default_factory=list)
+    _wanted: list[Words] = field(default_factory=list)
 
     @classmethod
     def paint_all(
         cls, painter: QPainter, rect: QRectF, scale: Array, offset: Array,
-        layers: Sequence["Layer"], thumbnail: bool = False,
-    ) -> Self:  # fmt: skip
+        layers: Sequence["Layer"], thumbnail: bool = False, room: QRectF | None = None,
+    ) -> tuple[list[Written], list[str]]:  # fmt: skip
+        """Give what `set_out` does. Shapes are cut off at `rect`; text may use all of `room`."""
         view = cls(painter, rect, scale, offset, any(x.is_picture for x in layers), thumbnail)
-        first: list[Callable[[], None]] = [partial(layer.paint, view) for layer in layers]
-        for paint in chain(first, view.on_top):
+        for layer in layers:
             painter.save()
             painter.setClipRect(rect)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             try:
-                paint()
+                layer.paint(view)
             finally:
                 painter.restore()
-        return view
+        written, lost = set_out(view._wanted, room or rect)
+        backing = QColor(HALO) if view.on_picture else QColor(theme.ink("panel"))
+        backing.setAlpha(228)
+        for each in written:
+            each.paint(painter, backing)
+        return written, lost
 
     @property
     def is_raster(self) -> bool:
@@ -105,7 +108,15 @@ class View:
             width *= theme.font_size / 13
         line = QPen(self.colour(role, opacity), width, style or Qt.PenStyle.SolidLine)
         line.setJoinStyle(Qt.PenJoinStyle.MiterJoin)
-        return [QPen(HALO, width + 2), line] if self.on_picture and width > 1.5 else [line]
+        if not self.on_picture or width <= 1.5:
+            return [line]
+        halo = QColor(HALO)
+        halo.setAlphaF(HALO.alphaF() * line.color().alphaF())
+        return [QPen(halo, width + 2), line]
+
+    def bold_enough(self, width: float, count: int) -> float:
+        """For the back row, the lines of all but a crowd are 3 px at 1080p."""
+        return max(width, 1.5) if theme.presenting and count <= CROWD else width
 
     def lines(self, segments: Array, pens: Iterable[QPen]) -> None:
         """Draw (n, 4) segments that are already in screen coordinates."""
@@ -144,30 +155,19 @@ class View:
         self, text: str, at: QPointF, role: str, anchor: tuple[float, float] = (0.5, 0.5),
         size: float = 0.92, bold: bool = False, optional: bool = False,
         of: tuple[str, int] | None = None,
+        otherwise: Sequence[tuple[QPointF, tuple[float, float]]] = (),
     ) -> None:  # fmt: skip
-        """Write plain text, kept inside the view. `optional` text gives way to earlier text."""
+        """Ask for plain text. It steps aside for other text, or is left out if `optional`."""
         if self.thumbnail or not text or not self.rect.adjusted(-9, -9, 9, 9).contains(at):
             return
-        font = theme.font(size, bold)
-        extent = QFontMetricsF(font).size(0, text)
-        width, height = extent.width() + 6, extent.height() + 1
-        left = max(min(at.x() - anchor[0] * width, self.rect.right() - width), self.rect.left())
-        top = max(min(at.y() - anchor[1] * height, self.rect.bottom() - height), self.rect.top())
-        place = QRectF(left, top, width, height)
-        if optional and any(place.intersects(other) for other in self._taken):
-            return
-        self._taken.append(place)
-        if of:
-            self.labels.append((place, *of))
-        if self.on_picture:
-            self.painter.fillRect(place, QColor(10, 12, 16, 215))
-        self.painter.setFont(font)
-        self.painter.setPen(QColor(theme.mark(role) if self.on_picture else theme.ink(role)))
-        self.painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
+        colour = QColor(theme.mark(role) if self.on_picture else theme.ink(role))
+        spots = (at, anchor), *otherwise
+        self._wanted.append(Words(text, theme.font(size, bold), colour, spots, optional, of))
 
 
 class Layer(ABC):
     is_picture: ClassVar[bool] = False
+    moving: ClassVar[tuple[str, ...]] = ()  # The fields that glide between builds and beats.
 
     @abstractmethod
     def paint(self, view: View) -> None: ...

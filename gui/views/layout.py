@@ -62,6 +62,14 @@ def button(text: str, act: Callable[[], object], tip: str = "") -> QPushButton:
     return widget
 
 
+def keep_room(widget: QWidget, keep: bool) -> None:
+    """Should the widget's place stay empty while it is hidden?"""
+    policy = widget.sizePolicy()
+    if policy.retainSizeWhenHidden() != keep:
+        policy.setRetainSizeWhenHidden(keep)
+        widget.setSizePolicy(policy)
+
+
 def settle_layouts() -> None:
     """Before a picture is taken: a change of size climbs one nested layout in each pass."""
     for _ in range(12):

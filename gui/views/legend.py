@@ -1,7 +1,7 @@
 """The legend under a panel: a swatch for each named mark, a colour bar for each map."""
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QLinearGradient, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from gui.views.layer import DASHES, Key
@@ -31,43 +31,50 @@ class Legend(QWidget):
         return QSize(0, 0)
 
     def heightForWidth(self, width: int) -> int:
-        places = self._places(width)
-        return int(places[-1].y()) + theme.em(1.4) if places else 0
+        pieces = self.pieces(width)
+        return int(pieces[-1][1].bottom()) if pieces else 0
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(theme.font(_TEXT_SIZE))
-            for key, place in zip(self.keys, self._places(self.width()), strict=True):
-                before, swatch, after = self._parts(key)
-                left = place.x() + painter.fontMetrics().horizontalAdvance(before)
-                self._swatch(painter, key, QRectF(left, place.y() + 3, swatch, theme.em(0.95)))
-                painter.setPen(QColor(theme.ink("muted")))
-                for x, text in ((place.x(), before), (left + swatch, after)):
-                    painter.drawText(QPointF(x, place.y() + theme.em(1.05)), text)
+            for piece, place in self.pieces(self.width()):
+                if isinstance(piece, Key):
+                    inset = theme.em(0.22)
+                    self._swatch(painter, piece, place.adjusted(0, inset, 0, -inset))
+                else:
+                    painter.setPen(QColor(theme.ink("muted")))
+                    painter.drawText(place, Qt.AlignmentFlag.AlignVCenter, piece)
 
-    def _parts(self, key: Key) -> tuple[str, int, str]:
-        """The text before the swatch, its width, and the text after it."""
-        if key.shape == "bar":
-            return f"{key.name}  {key.ends[0]} ".lstrip(), theme.em(4.5), f" {key.ends[1]}"
-        return "", theme.em(1.35), f" {key.name}"
+    def pieces(self, width: float) -> list[tuple[Key | str, QRectF]]:
+        """Give each swatch and text its place. Only an entry wider than a line is broken."""
+        metrics, line = QFontMetricsF(theme.font(_TEXT_SIZE)), theme.em(1.3)
+        placed: list[tuple[Key | str, QRectF]] = []
+        x, y = 0.0, 0.0
 
-    def _places(self, width: int) -> list[QPointF]:
-        metrics, places, x, y = QFontMetrics(theme.font(_TEXT_SIZE)), [], 0, 0
+        def length(piece: Key | str) -> float:
+            if isinstance(piece, str):
+                return metrics.horizontalAdvance(piece)
+            return theme.em(3.5 if piece.shape == "bar" else 1.35)
+
         for key in self.keys:
-            before, swatch, after = self._parts(key)
-            length = metrics.horizontalAdvance(before + after) + swatch
-            if x and x + length > width:
-                x, y = 0, y + theme.em(1.4)
-            places.append(QPointF(x, y))
-            x += length + theme.em(0.9)
-        return places
+            runs = _runs(key, broken=False)
+            if sum(map(length, runs[0])) > width:
+                runs = _runs(key, broken=True)
+            for run in runs:
+                if x and x + sum(map(length, run)) > width:
+                    x, y = 0, y + line
+                for piece in run:
+                    placed.append((piece, QRectF(x, y, length(piece), line)))
+                    x += length(piece)
+            x += theme.em(0.9)
+        return placed
 
     def _swatch(self, painter: QPainter, key: Key, rect: QRectF) -> None:
         if key.shape == "bar":
             ramp = QLinearGradient(rect.topLeft(), rect.topRight())
             for index, rgb in enumerate(key.colours):
-                ramp.setColorAt(index / (len(key.colours) - 1), QColor(rgb))
+                ramp.setColorAt(index / (len(key.colours) - 1), QColor.fromRgba(rgb))
             painter.fillRect(rect, ramp)
             return
         if key.role in ("white", "black"):
@@ -80,7 +87,7 @@ class Legend(QWidget):
         inner, middle = rect.adjusted(2, 2, -2, -2), rect.center()
         style = DASHES.get(key.role) if key.shape == "box" else None
         style = Qt.PenStyle.DotLine if key.shape == "dashes" else style
-        painter.setPen(QPen(colour, 1.5, style or Qt.PenStyle.SolidLine))
+        painter.setPen(QPen(colour, 1.5 * theme.font_size / 13, style or Qt.PenStyle.SolidLine))
         painter.setBrush(colour if key.shape in ("fill", "point") else Qt.BrushStyle.NoBrush)
         if key.shape in ("box", "fill"):
             painter.drawRect(inner)
@@ -91,3 +98,15 @@ class Legend(QWidget):
             painter.drawLine(middle + QPointF(-4, 4), middle + QPointF(4, -4))
         else:
             painter.drawLine(QLineF(inner.left(), middle.y(), inner.right(), middle.y()))
+
+
+def _runs(key: Key, broken: bool) -> list[list[Key | str]]:
+    """Give an entry's pieces, in runs that stay on one line."""
+    words = key.name.split() if broken else [key.name]
+    runs: list[list[Key | str]]
+    if key.shape == "bar":
+        runs = [[f"{word} "] for word in words if word]
+        runs.append([f" {key.ends[0]} ", key, f" {key.ends[1]}"])
+        return runs if broken else [[piece for run in runs for piece in run]]
+    runs = [[f" {word}"] for word in words]
+    return [[key, *runs[0]], *runs[1:]]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -31,6 +30,8 @@ class Boxes(Layer):
     solid: bool = False  # Leave out the role's dashes.
     name: str = ""
 
+    moving = ("boxes",)
+
     def key(self) -> Key | None:
         return Key(self.name, self.role, "box" if self.width else "fill") if self.name else None
 
@@ -48,7 +49,8 @@ class Boxes(Layer):
             _fill(view, boxes[seen], view.colour(self.role, self.fill))
         if self.width:
             style = DASHES.get(self.role) if fancy and not self.solid else None
-            for pen in view.pens(self.role, self.width if fancy else 1, style, self.opacity):
+            width = view.bold_enough(self.width, len(boxes)) if fancy else 1
+            for pen in view.pens(self.role, width, style, self.opacity):
                 painter.setPen(pen)
                 view.rectangles(boxes[seen])
         if self.handles:
@@ -56,8 +58,12 @@ class Boxes(Layer):
             Points(corners, self.role, size=8, shape="square").paint(view)
         for row, label in enumerate(self.labels[: min(len(boxes), _FANCY_LIMIT)]):
             if seen[row]:
-                write = partial(view.text, label, QPointF(*boxes[row, :2] - 1), self.role, (0, 1))
-                view.on_top.append(partial(write, optional=True, of=(self.name, row)))
+                x0, y0, x1, _ = boxes[row].tolist()
+                left, right = QPointF(x0 - 1, y0 - 1), QPointF(x1 + 1, y0 - 1)
+                view.text(
+                    label, left, self.role, (0, 1), optional=True, of=(self.name, row),
+                    otherwise=[(right, (1, 1)), (left, (0, 0))],
+                )  # fmt: skip
         return None
 
     def _paint_as_image(self, view: View, boxes: Array) -> None:
@@ -101,13 +107,16 @@ class Polygons(Layer):
     paint_with: str = ""  # "white" or "black": a fill that is no role's, as Haar features have
     name: str = ""
 
+    moving = ("corners",)
+
     def key(self) -> Key | None:
         return Key(self.name, self.paint_with or self.role, "box") if self.name else None
 
     def paint(self, view: View) -> None:
         fill = QColor(self.paint_with) if self.paint_with else view.colour(self.role)
         fill.setAlphaF(self.fill)
-        pens = view.pens(self.role, self.width, DASHES.get(self.role)) if self.width else []
+        width = view.bold_enough(self.width, len(self.corners))
+        pens = view.pens(self.role, width, DASHES.get(self.role)) if self.width else []
         if not pens and _are_upright_boxes(self.corners):  # Those fill several times as fast.
             view.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
             _fill(view, view.boxes(np.asarray(self.corners)[:, ::2]), fill)
@@ -132,16 +141,18 @@ class Lines(Layer):
     opacity: float = 1.0
     name: str = ""
 
+    moving = ("segments",)
+
     def key(self) -> Key | None:
         return Key(self.name, self.role, "dashes" if self.dashed else "line") if self.name else None
 
     def paint(self, view: View) -> None:
         segments = view.points(np.reshape(self.segments, (-1, 2, 2))).reshape(-1, 4)
-        width = self.width if len(segments) <= _FANCY_LIMIT else 1
+        width = view.bold_enough(self.width, len(segments)) if len(segments) <= _FANCY_LIMIT else 1
         if self.arrows:
             tips, shafts = segments[:, 2:], segments[:, 2:] - segments[:, :2]
             length = np.maximum(np.hypot(*shafts.T), 1e-9)[:, None]
-            back = -shafts / length * np.minimum(length * 0.35, 3 + 2.5 * width)
+            back = -shafts / length * np.minimum(length * 0.35, theme.em((3 + 2.5 * width) / 13))
             side = back[:, ::-1] * [0.55, -0.55]
             barbs = [np.hstack([tips, tips + back + side * sign]) for sign in (1, -1)]
             segments = np.vstack([segments, *barbs])
@@ -158,6 +169,8 @@ class Points(Layer):
     shape: str = "dot"  # dot, square or cross
     opacity: float = 1.0
     name: str = ""
+
+    moving = ("points",)
 
     def extent(self) -> Box | None:
         return bounds(self.points)
@@ -199,14 +212,16 @@ class Circles(Layer):
     width: float = 2.0
     name: str = ""
 
+    moving = ("centres", "radii")
+
     def key(self) -> Key | None:
         return Key(self.name, self.role, "circle") if self.name else None
 
     def paint(self, view: View) -> None:
         centres = view.points(np.reshape(self.centres, (-1, 2)))
         radii = np.broadcast_to(self.radii, len(centres)) * abs(view.scale[0])
-        fancy = len(centres) <= _FANCY_LIMIT
-        for pen in view.pens(self.role, self.width if fancy else 1, DASHES.get(self.role)):
+        width = view.bold_enough(self.width, len(centres)) if len(centres) <= _FANCY_LIMIT else 1
+        for pen in view.pens(self.role, width, DASHES.get(self.role)):
             view.painter.setPen(pen)
             for centre, radius in zip(centres.tolist(), radii.tolist(), strict=True):
                 view.painter.drawEllipse(QPointF(*centre), radius, radius)
@@ -224,7 +239,9 @@ class Label(Layer):
     anchor: tuple[float, float] = (0.5, 0.5)
     size: float = 0.92
     bold: bool = False
-    optional: bool = False  # Left out where it would cover earlier text.
+    optional: bool = False  # Left out where it would cover other text.
+
+    moving = ("x", "y")
 
     def paint(self, view: View) -> None:
         at = QPointF(*view.points((self.x, self.y)))

@@ -28,5 +28,13 @@ def palette(name: str) -> Array:
     return np.stack([np.interp(ramp[:, 0], places, part) for part in colours.T], 1).astype(np.uint8)
 
 
-def legend_colours(name: str) -> tuple[int, ...]:
-    return tuple(QColor(*colour).rgb() for colour in palette(name)[::15].tolist())
+@cache
+def with_alpha(name: str, fading: bool) -> Array:
+    """Give (256, 4). Fading, it is clear for the weakest twentieth, and opaque from half way."""
+    strength = np.abs(np.linspace(-1, 1, 256)) if name == "signed" else np.linspace(0, 1, 256)
+    alpha = np.interp(strength, (0.05, 0.5), (0 if fading else 255, 255))
+    return np.ascontiguousarray(np.c_[palette(name), alpha.astype(np.uint8)])
+
+
+def legend_colours(colours: Array) -> tuple[int, ...]:
+    return tuple(QColor(*colour).rgba() for colour in colours[::15].tolist())

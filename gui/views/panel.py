@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent, QMouseEvent, QStatusTipEvent
 from PySide6.QtWidgets import QApplication, QFrame, QSizePolicy, QVBoxLayout, QWidget
 
@@ -11,6 +11,8 @@ from gui.views.key_pointer import HELP, KeyPointer
 from gui.views.layer import Layer
 from gui.views.layout import label
 from gui.views.legend import Legend
+from gui.views.lettering import Written
+from gui.views.motion import Glide
 from gui.views.pointer import Drag, Gestures, Point
 
 _CLICK_SLACK = 3  # px that the mouse may move during a click
@@ -18,13 +20,17 @@ _REACH = 9  # px
 
 
 class PanelView(QFrame):
+    wants_room = Signal()  # Its caption was double-clicked.
+
     def __init__(self, surface: QWidget, mouse_target: QWidget) -> None:
         super().__init__()
         self.setObjectName("panel")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.on = Gestures()
         self.layers: Sequence[Layer] = ()
-        self.labels: Sequence[tuple[QRectF, str, int]] = ()  # Of boxes, as they were last painted.
+        self.written: Sequence[Written] = ()  # The labels, as they were last painted,
+        self.lost: Sequence[str] = ()  # and those for which there was no room.
+        self.glide = Glide(self, mouse_target.update)
         self.surface = mouse_target
         self.caption = label(style="caption", wrap=True)
         self.caption.hide()
@@ -63,6 +69,13 @@ class PanelView(QFrame):
     def gestures(self, event: QMouseEvent) -> Gestures:
         """Decide who answers a press. Buttons other than the left one pan."""
         return self.on if event.button() == Qt.MouseButton.LeftButton else Gestures()
+
+    def set_off(self, seconds: float) -> None:
+        """Glide from what is on show to whatever is drawn next."""
+        self.glide.leave(self.glide.on_the_way(self.layers), seconds)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.wants_room.emit()
 
     def _set_layers(self, caption: str, layers: Sequence[Layer]) -> None:
         self.layers = layers
@@ -135,8 +148,9 @@ class PanelView(QFrame):
         self._pressed, self._dragging, self._active = None, False, Gestures()
 
     def _click(self, position: QPointF) -> None:
-        for place, layer, box in self.labels:
-            if place.contains(position) and (answer := self._active.labels.get(layer)):
+        for each in self.written:
+            layer, box = each.words.of or ("", 0)
+            if each.place.contains(position) and (answer := self._active.labels.get(layer)):
                 answer(box)
                 return
         if self._active.click:

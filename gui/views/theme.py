@@ -9,6 +9,8 @@ from algorithms.formats.folders import RESOURCES
 
 FONTS, FAMILY = RESOURCES / "fonts", "DejaVu Sans"  # Ours, so that every platform has every sign.
 
+SMALLEST = 0.85  # of the type size, when presenting
+
 # Role -> (over a picture, on a dark panel, on a light panel). PanelView colours have 7:1 contrast.
 ROLES = {
     "current": ("#ffd23f", "#ffd23f", "#6b4a00"),  # what is being looked at
@@ -47,6 +49,7 @@ _SURFACES = {  # dark, light
 class Theme:
     dark: bool = True
     font_size: int = 13  # px
+    presenting: bool = False  # Then no type is small, and no box is thin.
 
     def ink(self, name: str) -> str:
         """The colour of a surface, or of a role as text on a panel."""
@@ -62,6 +65,7 @@ class Theme:
 
     def font(self, scale: float = 1.0, bold: bool = False) -> QFont:
         font = QFont(FAMILY)
+        scale = max(scale, SMALLEST) if self.presenting else scale
         font.setPixelSize(max(1, round(self.font_size * scale)))
         font.setBold(bold)
         return font
@@ -73,8 +77,8 @@ class Theme:
     def size_for(width: int, height: int, presenting: bool = False) -> int:
         """Type grows with the window, for the back row."""
         room = min(width / 1280, height / 720)
-        if presenting:  # At 1080p: body text of 25 px, and no label under 18.
-            return max(13, round(room * 15.3))
+        if presenting:  # At 1080p: body text of 28 px, and no label under 22.
+            return max(13, int(room * 17.34))
         return 17 if room >= 1.38 else 14 if room >= 1.1 else 13
 
     def apply(self) -> None:
@@ -104,7 +108,7 @@ class Theme:
             app.setStyleSheet(sheet)
 
     def _style_sheet(self) -> str:
-        ink, size = self.ink, self.font_size
+        ink, size, knob = self.ink, self.font_size, self.em(0.55)
         return f"""
         QWidget {{ font-size: {size}px; }}
         QFrame#panel {{ background: {ink("panel")}; border-radius: 6px; }}
@@ -114,10 +118,10 @@ class Theme:
         QLabel#body {{ font-size: {self.em(1.08)}px; }}
         QLabel#question {{ font-size: {self.em(1.9)}px; font-weight: bold; }}
         QLabel#try {{ color: {ink("current")}; }}
-        QLabel#caption {{ font-weight: bold; }}
+        QLabel#caption {{ font-size: {self.em(0.92) if self.presenting else size}px;
+                          font-weight: bold; }}
         QLabel#muted {{ color: {ink("muted")}; font-size: {self.em(0.88)}px; }}
-        QLabel#formula {{ background: {ink("panel")}; border-radius: 6px; padding: 5px 10px;
-                          font-size: {self.em(1.15)}px; }}
+        QLabel#formula {{ font-size: {self.em(1.08 if self.presenting else 1.15)}px; }}
         QPushButton, QToolButton {{ background: {ink("raised")}; border-radius: 4px;
                                     border: 1px solid {ink("border")}; padding: 3px 8px; }}
         QPushButton:hover, QToolButton:hover, QPushButton:focus, QToolButton:focus {{
@@ -144,6 +148,11 @@ class Theme:
                                       border-radius: 7px; }}
         QSlider::handle:horizontal:focus {{ background: {self.fill("current")}; }}
         QSlider::handle:horizontal:disabled {{ background: {ink("border")}; }}
+        QSlider#large {{ min-height: {self.em(1.2)}px; }}
+        QSlider#large::groove:horizontal {{ height: 10px; }}
+        QSlider#large::sub-page:horizontal {{ background: {self.fill("current")}; }}
+        QSlider#large::handle:horizontal {{ width: {2 * knob}px; margin: {5 - knob}px 0;
+                                            border-radius: {knob}px; }}
         QCheckBox::indicator:unchecked {{ border: 1px solid {ink("muted")}; border-radius: 2px; }}
         QCheckBox::indicator:checked {{ border: 1px solid {ink("text")}; border-radius: 2px;
                                         background: {self.fill("current")}; }}

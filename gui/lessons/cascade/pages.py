@@ -19,8 +19,8 @@ from gui.shell.sheets import Canvas, Column, Page, Plot, Row, Sheet, on_box, pla
 from gui.state.selection import Selection
 from gui.state.trained import Trained
 from gui.views import Axis, Bars, Boxes, ContactSheet, Curve, Picture, Points, Rule, plural, tint
+from gui.views.axes import LOG_FLOOR, log_height
 from gui.views.contact_sheet import fitted
-from gui.views.plot import LOG_FLOOR, log_height
 
 _NEGATIVES = 56  # on show
 _MOST_GROUPED = 20_000  # windows

@@ -14,7 +14,7 @@ from gui.lessons.shared.nms import Suppressing
 from gui.shell.sheets import Canvas, Column, Page, Plot, Row, Sheet, Timeline
 from gui.state.actions import Reply
 from gui.state.selection import Field, Selection
-from gui.views import Axis, Bars, Boxes, HeatMap, Label, Layer, Rule, plural, tint
+from gui.views import Axis, Bars, Boxes, HeatMap, Label, Later, Layer, Rule, plural, terms, tint
 
 OTHER = Field[int | None]("other", None)
 
@@ -49,7 +49,9 @@ def _drawing(run: Run, selection: Selection) -> Sheet:
         f"score ≥ {threshold:g} holds for {tint(len(run[CANDIDATES].detections), 'neutral')} of "
         f"{plural(len(boxes), 'box')}; {tint(weak.sum(), 'rejected')} will not take part"
     )
-    return Sheet(Column(board.controls(), Row((picture, 3), (scores, 2))), formula, timeline)
+    facts = {"boxes": plural(len(boxes), "box"), "weak": plural(weak.sum(), "box")}
+    layout = Column(board.controls(), Row((picture, 3), (scores, 2)))
+    return Sheet(layout, formula, timeline, facts=facts)
 
 
 def _overlap(run: Run, selection: Selection) -> Sheet:
@@ -60,11 +62,12 @@ def _overlap(run: Run, selection: Selection) -> Sheet:
         return Sheet(Row((picture, 3), (Canvas("table", zoomable=False), 2)))
     if second is None or second == first or second >= count:
         second = int(np.where(np.arange(count) == first, -1, overlaps.ious[first]).argmax())
+    shading = Boxes(overlaps.shared[first, second], "tint2", width=0, fill=0.5, name="intersection")
     picture = board.canvas(
         f"Boxes {first + 1} and {second + 1}",
         *BOARD,
         Boxes(boxes, "neutral", width=1, opacity=0.6, labels=[str(n + 1) for n in range(count)]),
-        Boxes(overlaps.shared[first, second], "tint2", width=0, fill=0.5, name="intersection"),
+        Later("shared", shading, before=replace(shading, boxes=boxes[first], fill=0, name="")),
         Boxes(boxes[second], "tint3", width=3, fill=0.1, name=f"box {second + 1}"),
         Boxes(boxes[first], "current", width=3, fill=0.1, handles=True, name=f"box {first + 1}"),
     )
@@ -80,15 +83,14 @@ def _overlap(run: Run, selection: Selection) -> Sheet:
         pick=lambda point: _choose_pair(*np.clip(point[::-1], 0, count - 1).astype(int)),
     )
     shared = tint(overlaps.shared_areas[first, second], "tint2")
-    formula = (
-        f"IoU = intersection / union = {shared} / ({tint(overlaps.areas[first], 'current')} + "
-        f"{tint(overlaps.areas[second], 'tint3')} − {shared}) = <b>"
-        f"{overlaps.ious[first, second]:.2f}</b>"
-    )
+    union = f"{tint(overlaps.areas[first], 'current')} + {tint(overlaps.areas[second], 'tint3')}"
+    iou = overlaps.ious[first, second]
+    formula = terms(f"IoU = {shared}", f" / ({union} − {shared})", f" = <b>{iou:.2f}</b>")
+    facts = {"first": first + 1, "second": second + 1, "iou": iou}
     pairs = list(combinations(range(count), 2))
     index = pairs.index((min(first, second), max(first, second)))
     timeline = Timeline(index, len(pairs), "pair", lambda index: _choose_pair(*pairs[index]))
-    return Sheet(Row((picture, 3), (table, 2)), formula, timeline)
+    return Sheet(Row((picture, 3), (table, 2)), formula, timeline, facts=facts)
 
 
 def _choose_pair(first: int, second: int) -> Reply:

@@ -29,7 +29,7 @@ from gui.shell.sheets import (
 )
 from gui.state.selection import Selection
 from gui.views import Axis, Bars, Boxes, Layer, Picture, Rule, tint
-from gui.views.plot import LOG_FLOOR, log_height
+from gui.views.axes import LOG_FLOOR, log_height
 
 _RULES = (SVM_NEGATIVE, FINE_TUNING_POSITIVE, REGRESSION_POSITIVE)
 _BANDS = {

@@ -23,9 +23,10 @@ from gui.shell.sheets import (
     picture_of,
     playhead,
 )
+from gui.shell.sheets.sheet import BEATS
 from gui.state.actions import Reply
 from gui.state.selection import Field, Point, Selection
-from gui.views import Axis, Bars, Boxes, Label, Layer, number, tint
+from gui.views import Axis, Bars, Boxes, Label, Layer, number, plural, tint
 from gui.views.contact_sheet import around
 from gui.views.formula import telling_apart
 
@@ -109,7 +110,8 @@ class Suppressing:
         pair, formula = _pair(moment, backdrop)
         beside = Column(pair, _queue(moment, self.candidate))
         layout = Row((main(caption, [*backdrop, *marks], click), 3), (beside, 2))
-        return Sheet(layout, formula, timeline)
+        facts = {"boxes": plural(len(result.candidates), "box"), "kept": len(result.kept)}
+        return Sheet(layout, formula, timeline, facts=facts, latex=_rule(result))
 
     def _timeline(self, run: Run, selection: Selection) -> Timeline:
         result, log, candidate = run[self.step], run.events(self.step), selection[self.candidate]
@@ -123,7 +125,10 @@ class Suppressing:
         def seek(index: int) -> Reply:
             return frames.seek(index), self.candidate.to(None)
 
-        return Timeline(index, len(log), "decision", seek, rate=max(1.2, len(log) / 60))
+        # The first round's first decisions, each later winner of the first few, and the end.
+        beats = np.r_[: min(log.starts[1], 6), log.starts[1 : len(result.kept)][:13], len(log) - 1]
+        story = beats.tolist() if len(log) > BEATS else ()
+        return Timeline(index, len(log), "decision", seek, rate=1.2, beats=story)
 
 
 NMS_PAGE = Suppressing().page
@@ -191,7 +196,7 @@ def _pair(moment: _Moment, backdrop: Sequence[Layer]) -> tuple[Canvas, str]:
     best = Boxes(winner, "current", width=3)
     if not moment.compared:
         caption, score = "The best box that is left: kept", result.detections.scores[moment.turn]
-        return Canvas("pair", caption, *backdrop, best, extent=around(winner), zoomable=False), (
+        return Canvas("pair", caption, *backdrop, best, focus=around(winner), zoomable=False), (
             f"Best score left: {tint(score_text(score), 'current')}. "
             f"Keep it. Undecided boxes that touch it: {tint(len(played.others), 'tint2')}."
         )
@@ -205,11 +210,23 @@ def _pair(moment: _Moment, backdrop: Sequence[Layer]) -> tuple[Canvas, str]:
         Boxes(intersection(winner, other), "tint2", width=0, fill=0.45),
         Boxes(other, "tint3", width=3),
         best,
-        extent=around(np.r_[winner, other], 0.12),
+        focus=around(np.r_[winner, other], 0.12),
         zoomable=False,
     )
     formula = _overlap_formula(result, winner, other) + _decision(result, played, row)
     return pair, f"{formula} → {tint(verdict, 'rejected' if lost else 'kept')}"
+
+
+def _rule(result: Suppression) -> str:
+    """In the notation of Bodla et al.: M is the best box left, and b a weaker one of score s."""
+    name = "IoU" if result.rule.overlap == "iou" else "covered"
+    overlap = rf"\tint{{tint2}}{{\mathrm{{{name}}}}}(\tint{{current}}{{M}}, \tint{{tint3}}{{b}})"
+    if result.rule.nms == "gaussian":
+        return rf"s \leftarrow s \, \exp(-{overlap}^2 / \sigma)"
+    verdict = r"\text{suppress}\ \tint{tint3}{b}"
+    if result.rule.nms == "linear":
+        verdict = rf"s \leftarrow s \, (1 - {overlap})"
+    return rf"{verdict} \quad \text{{if}} \quad {overlap} > N_t"
 
 
 def _overlap_formula(result: Suppression, winner: Array, other: Array) -> str:

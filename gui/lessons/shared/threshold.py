@@ -11,7 +11,7 @@ from gui.shell.sheets import Page, PictureCanvas, Plot, Row, Sheet, on_box, pict
 from gui.state.actions import Reply, tune
 from gui.state.selection import MARKED, Corners, Field, Selection
 from gui.views import Axis, Bars, Boxes, Layer, Rule, number, plural, tint
-from gui.views.plot import LOG_FLOOR, log_height
+from gui.views.axes import LOG_FLOOR, log_height
 
 THRESHOLD = Key[Candidates]("threshold")  # of any method
 NEAR_MISS = Field[Corners | None]("threshold.near_miss", None)

@@ -23,8 +23,8 @@ from gui.shell.sheets import (
 from gui.state.actions import Reply, SetParameters
 from gui.state.selection import Selection, frame_of
 from gui.views import Axis, Bars, Boxes, Layer, Rule, plural, tint
+from gui.views.axes import LOG_FLOOR, log_height
 from gui.views.contact_sheet import around
-from gui.views.plot import LOG_FLOOR, log_height
 
 _BARS = 30
 _CLUSTER = frame_of(GROUPING)

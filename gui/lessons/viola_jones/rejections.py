@@ -28,7 +28,7 @@ from gui.shell.sheets import (
 from gui.state.actions import GoTo, Reply
 from gui.state.selection import Field, Point, Selection
 from gui.views import Axis, Bars, Boxes, HeatMap, Layer, Picture, plural, tint
-from gui.views.plot import LOG_FLOOR, log_height
+from gui.views.axes import LOG_FLOOR, log_height
 
 LEVEL = Field[int]("depth_level", 0)  # Counted from 1; 0 stands for all.
 

@@ -44,7 +44,8 @@ class Canvas(Panel):
     """A panel with square pixels. It shows `extent`, by default every picture among its layers.
 
     Canvases that name the same `camera` zoom and pan together. A `quiet` one has a muted caption
-    and no legend.
+    and no legend. With a `focus` it shows that box as large as it can, and fills up the panel with
+    what lies around it.
     """
 
     def __init__(
@@ -53,6 +54,7 @@ class Canvas(Panel):
         caption: str = "",
         *layers: Layer,
         extent: Box | None = None,
+        focus: Box | None = None,
         camera: str = "",
         zoomable: bool = True,
         quiet: bool = False,
@@ -60,6 +62,7 @@ class Canvas(Panel):
     ) -> None:
         super().__init__(name, caption, layers, mouse)
         self.extent, self.camera, self.zoomable, self.quiet = extent, camera, zoomable, quiet
+        self.focus = focus
 
 
 class PictureCanvas(Canvas):
@@ -74,10 +77,13 @@ class PictureCanvas(Canvas):
         caption: str = "",
         *layers: Layer,
         extent: Box | None = None,
+        focus: Box | None = None,
         marking: bool = False,
         **mouse: Unpack[Mouse],
     ) -> None:
-        super().__init__(name, caption, *layers, extent=extent, camera=PICTURE_CAMERA, **mouse)
+        super().__init__(
+            name, caption, *layers, extent=extent, focus=focus, camera=PICTURE_CAMERA, **mouse
+        )
         self.marking = marking
 
 

@@ -55,6 +55,7 @@ def save_playback(window: Frame) -> None:
             stage.show(workspace.opened)
             stage.workspace.truth.show(workspace.truth.value)
             stage.view.restore_zooms(view.page.zooms)
+            stage.view.set_showing(view.showing)
             stage.save_playback(path)
 
 

@@ -11,7 +11,7 @@ from algorithms.pipeline import Run
 from gui.shell.opening import Opened
 from gui.shell.start import application
 from gui.tools.export.figures import FIGURE_SUFFIXES, check_suffix, save_figure
-from gui.tools.export.stage import MAX_FRAMES, PAGE, Stage, without_controls
+from gui.tools.export.stage import PAGE, Stage, without_controls
 from gui.views.theme import theme
 
 
@@ -22,7 +22,7 @@ def render_step(
     path: Path,
     size: tuple[int, int],
     dark: bool,
-    frames: int = MAX_FRAMES,
+    frames: int | None = None,
 ) -> None:
     check_suffix(path, (*FIGURE_SUFFIXES, ".gif", ".mp4"))
     with _stage(QSize(*size), dark) as stage:

@@ -21,7 +21,6 @@ from gui.tools.lectures.scenes import prepare, show_scene
 from gui.views.controls import Segments
 from gui.views.layer import rgb_of
 
-MAX_FRAMES = 120  # A longer playback is sampled evenly.
 PAGE = QSize(1123, 794)  # A4 on its side, at 96 pixels an inch
 
 Tell = Callable[[float], None]  # Hears of the progress, and may raise Cancelled.
@@ -36,6 +35,7 @@ def without_controls(widget: QWidget) -> Iterator[None]:
     controls: list[QWidget]
     if isinstance(widget, LessonView):
         page = widget.page
+        page.land()
         controls = [each for each in page.findChildren(QPushButton) if not each.isChecked()]
         controls += [*page.findChildren(QLineEdit), *page.findChildren(Segments, "tools")]
         controls += [widget.heading.buttons, widget.heading.invitation]
@@ -63,7 +63,7 @@ class Stage:
         self._problems: list[str] = []
         self.workspace.message.connect(self._problems.append)
         self.workspace.fetch_needed.connect(lambda error, _: self._problems.append(str(error)))
-        view.transport.hide()
+        view.playable = False
         view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         view.setContentsMargins(12, 10, 12, 10)
         view.setFixedSize(size)
@@ -87,20 +87,23 @@ class Stage:
         show_scene(self.view, scene, partial(prepare, lecture, scene))
         self._settle()
 
-    def save_playback(self, path: Path, frames: int = MAX_FRAMES) -> None:
+    def save_playback(self, path: Path, frames: int | None = None) -> None:
+        """Its story; or, given a number of `frames`, at most so many, sampled evenly."""
         from algorithms.formats.animations import writing_animation  # PyAV is slow to import.
 
         timeline = self.view.transport.timeline
         if timeline is None or not timeline.count:
             raise InputError("this step has nothing to play")
-        indices = np.unique(np.linspace(0, timeline.count - 1, frames).round().astype(int))
-        rate = np.clip(
-            timeline.rate * len(indices) / timeline.count, 1 if len(indices) < 20 else 4, 12
-        )
+        indices, rate = timeline.story, timeline.pace
+        if frames:
+            indices = np.unique(
+                np.linspace(0, timeline.count - 1, frames).round().astype(int)
+            ).tolist()
+            rate = max(timeline.rate * len(indices) / timeline.count, 1 if len(indices) < 20 else 4)
         encoder = self.workspace.workers.steady()
-        with writing_animation(path, float(rate)) as add:
+        with writing_animation(path, min(rate, 12.0)) as add:
             try:
-                for number, index in enumerate(indices.tolist()):
+                for number, index in enumerate(indices):
                     self._fraction = number / len(indices)
                     self.view.seek(index)
                     self._settle()

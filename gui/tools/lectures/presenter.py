@@ -7,6 +7,9 @@ from PySide6.QtWidgets import QWidget
 from algorithms.formats.lectures import Scene
 from algorithms.pipeline.picture import INPUT
 from gui.shell.frame import Frame
+from gui.shell.lesson import lesson_text, outline_of
+from gui.state.showing import LAST, Showing
+from gui.tools.lectures.dials import Dials, Waymarks
 from gui.tools.lectures.panel import LecturePanel
 from gui.views import Picture
 from gui.views.canvas import CanvasView
@@ -108,7 +111,12 @@ class Presenter(QObject):
         self.curtain, self.spotlight = Curtain(content), Spotlight(content)
         self.blackout, self._skipping = Blackout(content), False
         self.place = label(style="muted")
-        window.view.transport.add(self.place)
+        window.view.heading.add(self.place)
+        self.dials, self.waymarks = Dials(window.workspace), Waymarks(window.workspace)
+        window.add_bar(self.dials)
+        window.add_top_bar(self.waymarks)
+        window.view.staged.connect(self._follow)
+        window.workspace.run_changed.connect(lambda: self.dials.present(self.dials.isVisible()))
         self._backdrops = window.workspace.workers.steady()
         self._document.shown.connect(self._ask)
         window.workspace.open_failed.connect(self._excuse)
@@ -124,7 +132,8 @@ class Presenter(QObject):
             return
         window = self._window
         window.presenting, self._backwards, self._was_maximised = True, False, window.isMaximized()
-        self._dress()
+        self.dress()
+        window.view.set_showing(Showing(0, window.view.showing.enlarged))
         window.showFullScreen()
         self._document.show(self._document.index)
 
@@ -134,9 +143,8 @@ class Presenter(QObject):
         if self.active:
             self._window.presenting = False
             self.curtain.hide()
-            self.place.clear()
             (self._window.showMaximized if self._was_maximised else self._window.showNormal)()
-            self._dress()
+            self.dress()
 
     def blank(self) -> None:
         if self.active and not self.blackout.isVisible():
@@ -145,35 +153,52 @@ class Presenter(QObject):
             self.blackout.hide()
 
     def turn(self, by: int) -> None:
-        """The page keys: through the scenes of a lecture that is being given, else the steps."""
+        """The page keys: through the builds, then the scenes of a lecture, or else the steps."""
+        view, workspace = self._window.view, self._window.workspace
         if self.blackout.isVisible():
             self.blackout.hide()
-        elif not (self.active and self._document.scene):
-            self._window.workspace.turn_step(by)
         elif self.curtain.isVisible() and by > 0 and not self._skipping:
             self.curtain.hide()
-        else:
+        elif not self.curtain.isVisible() and view.turn_build(by):
+            return
+        elif self.active and self._document.scene:
             self._backwards = by < 0
             self._window.sidebar.hide()
             self._document.show(self._document.index + by)
+        else:
+            step = workspace.step
+            workspace.turn_step(by)
+            if by < 0 and workspace.step != step:
+                view.set_showing(Showing(LAST))
 
     def nudge(self, by: int) -> None:
-        """The arrow keys: within the step, and when presenting, on past its ends."""
-        transport = self._window.view.transport
+        """The arrow keys: within the step; when presenting, after its builds and past its ends."""
+        view = self._window.view
+        transport, building = view.transport, view.build < len(view.slide.builds) - 1
         within = transport.timeline and 0 <= transport.index + by < transport.timeline.count
         long = (
             self._document.scene and transport.timeline and transport.timeline.count > _FEW_FRAMES
         )
-        if self.active and (self.curtain.isVisible() or long or not within):
+        if self.active and (self.curtain.isVisible() or building or long or not within):
             self.turn(by)
         else:
             transport.move_by(by)
 
-    def _dress(self) -> None:
-        window, heading = self._window, self._window.view.heading
+    def dress(self) -> None:
+        """Make the window look as `Frame.presenting` says, at the size that it has."""
+        window, view = self._window, self._window.view
         bars = window.menuBar(), window.statusBar(), window.sidebar
-        for part in (*bars, heading.invitation, heading.buttons):
+        extras = (
+            view.heading.invitation,
+            view.heading.buttons,
+            view.heading.paper,
+            view.transport.speed,
+            view.transport.loop,
+        )
+        for part in (*bars, *extras):
             part.setVisible(not self.active)
+        self.place.setVisible(self.active)
+        view.presenting = self.active
         tabs = window.sidebar.tabs
         if self.active:
             self._tab_before = tabs.currentIndex()
@@ -183,7 +208,23 @@ class Presenter(QObject):
             side = 24 if self.active else 6
             layout.setContentsMargins(side, 6, side, 6)
         window.fit_type()
-        window.view.setFocus()
+        view.set_showing(view.showing)
+        view.setFocus()
+
+    def _follow(self) -> None:
+        view, workspace = self._window.view, self._window.workspace
+        framed = self.active and not view.enlarged
+        self.dials.present(framed)
+        self.waymarks.setVisible(framed)
+        if framed:
+            self.waymarks.present((view.build + 1) / len(view.slide.builds))
+            steps, scenes = outline_of(workspace.method).steps, self._document.lecture.scenes
+            place = lesson_text(workspace.method.name).title
+            if self._document.scene:
+                place += f", scene {self._document.index + 1} of {len(scenes)}"
+            elif workspace.step in steps:
+                place += f", step {steps.index(workspace.step) + 1} of {len(steps)}"
+            self.place.setText(place)
 
     def _excuse(self) -> None:
         """The class must not take the last scene for one that could not be opened."""
@@ -199,9 +240,8 @@ class Presenter(QObject):
         self.curtain.hide()
         if not self.active:
             return
-        self.place.setText(
-            f"scene {self._document.index + 1} of {len(self._document.lecture.scenes)}"
-        )
+        if self._backwards:
+            self._window.view.set_showing(Showing(LAST, scene.enlarged))
         if scene.question and not self._backwards:
             run = self._window.workspace.run
             self.curtain.question.setText(scene.question)

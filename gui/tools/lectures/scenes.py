@@ -32,6 +32,7 @@ from gui.shell.opening import Opened, Request
 from gui.shell.outline import checked_stop
 from gui.state.picture import OpenPicture
 from gui.state.selection import Selection
+from gui.state.showing import Showing
 
 
 @dataclass(frozen=True)
@@ -45,13 +46,15 @@ class Snapshot:
     truth: Truth | None
     marked: Array | None
     marked_class: str | None
+    showing: Showing
 
     @classmethod
     def of(cls, view: LessonView) -> "Snapshot":
         workspace = view.workspace
         selection, zooms = workspace.selection.stored(), view.page.zooms
         marks = workspace.truth.value, workspace.marked, workspace.marked_label
-        return cls(workspace.run, workspace.step, selection, zooms, *marks)
+        showing = Showing(view.build if view.presenting else 0, view.showing.enlarged)
+        return cls(workspace.run, workspace.step, selection, zooms, *marks, showing)
 
     def store(self) -> Lecture:
         """Give a lecture of this one scene."""
@@ -86,6 +89,7 @@ class Snapshot:
             pictures=pictures, boxes=boxes, selection=selection, zooms=self.zooms,
             marked=None if self.marked is None else self.marked.tolist(),
             marked_class=self.marked_class,
+            build=self.showing.build, enlarged=self.showing.enlarged,
         )  # fmt: skip
         return Lecture(scenes=(scene,), files=files)
 
@@ -148,6 +152,7 @@ def show_scene(
         workspace.mark(marked, label=scene.marked_class)
         view.restore_zooms(scene.zooms)
         view.caption(scene.title, scene.note)
+        view.set_showing(Showing(scene.build, scene.enlarged))
         view.transport.pause()
         if then:
             then()

@@ -1,0 +1,120 @@
+"""Under a presented step: the one or two sliders that make its point, and where the class is."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QRectF, QSignalBlocker, QSize
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from algorithms.pipeline import Choice, Parameter, Real, Value
+from algorithms.pipeline.parameters import Flag, as_text
+from gui.shell.lesson import lesson_text, outline_of
+from gui.shell.workspace import Workspace
+from gui.views.controls import Segments, slider
+from gui.views.layout import fill, label, row
+from gui.views.theme import theme
+
+
+def leading_parameters(workspace: Workspace) -> Sequence[Parameter]:
+    """Those that the step's text names, or else the first two numbers of the step itself."""
+    method = workspace.method
+    named = lesson_text(method.name).steps[workspace.step].sliders
+    if named is None:
+        own = method.step(workspace.step).parameters if workspace.step in method.step_names else ()
+        return [each for each in own if isinstance(each, Real)][:2]
+    return [method.parameters[name] for name in named if name in method.parameters]
+
+
+class Dial(QWidget):
+    """A number as a large slider, or a choice or a flag as buttons."""
+
+    def __init__(self, parameter: Parameter, change: Callable[[object], None]) -> None:
+        super().__init__()
+        self.parameter = parameter
+        self.setToolTip(f"{parameter.help}\n--set {parameter.name}=…")
+        title = label(parameter.title, "body")
+        self.slider, self.value = slider(parameter.title), label(style="body")
+        self.options: Segments | None = None
+        if isinstance(parameter, Real):
+            self.slider.setObjectName("large")
+            self.slider.setMinimumWidth(theme.em(5))
+            self.slider.setRange(*map(parameter.slider_position, (parameter.low, parameter.high)))
+            self.slider.valueChanged.connect(lambda notch: change(parameter.at_slider(notch)))
+            self.value.setMinimumWidth(theme.em(3 + 0.6 * len(parameter.unit)))
+            fill(self, row(title, (self.slider, 1), self.value, spacing=12))
+        elif isinstance(parameter, Choice):
+            self.options = Segments({option: option for option in parameter.options}, change)
+        elif isinstance(parameter, Flag):
+            self.options = Segments({as_text(False): "off", as_text(True): "on"}, change)
+        if self.options:
+            fill(self, row(title, self.options, None, spacing=12))
+
+    def present(self, value: Value) -> None:
+        if self.options:
+            self.options.present(as_text(value))
+        elif isinstance(self.parameter, Real):
+            with QSignalBlocker(self.slider):
+                self.slider.setValue(
+                    self.parameter.slider_position(self.parameter.within(float(value)))
+                )
+            self.value.setText(f"{as_text(value)} {self.parameter.unit}".strip().replace("-", "−"))
+
+
+class Dials(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.dials: dict[str, Dial] = {}
+        self._workspace = workspace
+        self._layout = QHBoxLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout.setSpacing(40)
+        self.hide()
+
+    def present(self, wanted: bool) -> None:
+        workspace = self._workspace
+        parameters = leading_parameters(workspace) if wanted else []
+        if parameters != [dial.parameter for dial in self.dials.values()]:
+            for dial in self.dials.values():
+                dial.hide()
+                dial.deleteLater()
+            self.dials = {each.name: Dial(each, self._setter(each.name)) for each in parameters}
+            for dial in self.dials.values():
+                self._layout.addWidget(dial, int(not dial.options))
+        for name, dial in self.dials.items():
+            dial.present(workspace.run.settings[name])
+        self.setVisible(bool(self.dials))
+
+    def _setter(self, name: str) -> Callable[[object], None]:
+        return lambda value: self._workspace.set_parameters({name: value})
+
+
+class Waymarks(QWidget):
+    """The strip, cut down to a dash for each stop. The current one fills up build by build."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace, self._share = workspace, 1.0
+        self.hide()
+
+    def present(self, share: float) -> None:
+        self._share = share
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, 10)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        steps = outline_of(self._workspace.method).stops
+        current, pitch = steps.index(self._workspace.step), self.width() / len(steps)
+        with QPainter(self) as painter:
+            for index in range(len(steps)):
+                dash = QRectF(index * pitch, 0, pitch - 6, self.height())
+                painter.fillRect(
+                    dash, QColor(theme.fill("neutral" if index < current else "border"))
+                )
+            dash = QRectF(current * pitch, 0, (pitch - 6) * self._share, self.height())
+            painter.fillRect(dash, QColor(theme.fill("current")))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        steps = outline_of(self._workspace.method).stops
+        self._workspace.go_to(steps[int(event.position().x() * len(steps) / self.width())])

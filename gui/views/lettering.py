@@ -1,0 +1,85 @@
+"""Finds each label of a panel a place where it covers no other, and is not cut off."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
+
+_SIDESTEPS = 0.25, 0.5, 0.75, 1.0  # of a line
+
+
+@dataclass(frozen=True)
+class Words:
+    text: str
+    font: QFont
+    colour: QColor
+    spots: Sequence[tuple[QPointF, tuple[float, float]]]  # point and anchor, the best first
+    optional: bool = False  # It is left out where none of its spots is free.
+    of: tuple[str, int] | None = None  # the layer and the box that it names
+
+
+@dataclass(frozen=True)
+class Written:
+    words: Words
+    place: QRectF
+
+    def paint(self, painter: QPainter, backing: QColor) -> None:
+        painter.fillRect(self.place, backing)
+        painter.setFont(self.words.font)
+        painter.setPen(self.words.colour)
+        painter.drawText(self.place, Qt.AlignmentFlag.AlignCenter, self.words.text)
+
+
+def set_out(wanted: Sequence[Words], room: QRectF) -> tuple[list[Written], list[str]]:
+    """Give what is written, and the texts that should have been but found no room.
+
+    Earlier text comes before later, and all of it before optional text.
+    """
+    written: list[Written] = []
+    lost: list[str] = []
+    for words in sorted(wanted, key=lambda words: words.optional):
+        if _width(words.font, words.text) > room.width() and not words.optional:
+            words = replace(words, text=wrapped(words.text, words.font, room.width() - 6))
+        for place in _places(words, room):
+            inner = place.adjusted(1, 1, -1, -1)
+            if not any(inner.intersects(other.place) for other in written):
+                written.append(Written(words, place))
+                break
+        else:
+            if not words.optional:
+                lost.append(words.text)
+    return written, lost
+
+
+def wrapped(text: str, font: QFont, width: float) -> str:
+    """Break text between words. A single word may still be too wide."""
+    metrics, lines = QFontMetricsF(font), list[str]()
+    for word in text.split():
+        if lines and metrics.horizontalAdvance(f"{lines[-1]} {word}") <= width:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return "\n".join(lines)
+
+
+def _width(font: QFont, text: str) -> float:
+    return QFontMetricsF(font).size(0, text).width() + 6
+
+
+def _places(words: Words, room: QRectF) -> Iterator[QRectF]:
+    metrics = QFontMetricsF(words.font)
+    size = metrics.size(0, words.text)
+    width, height = size.width() + 6, size.height() + 1
+    if width > room.width() or height > room.height():
+        return
+    shifts = [0.0]
+    if not words.optional:
+        shifts += [
+            sign * share * (metrics.height() + 1) for share in _SIDESTEPS for sign in (1, -1)
+        ]
+    for shift in shifts:
+        for at, (across, down) in words.spots:
+            left = max(min(at.x() - across * width, room.right() - width), room.left())
+            top = max(min(at.y() - down * height + shift, room.bottom() - height), room.top())
+            yield QRectF(left, top, width, height)
