@@ -37,7 +37,9 @@ _baselines = Memo[Found]()  # A drag may push the baseline's result out of the c
 def text_on_show(workspace: Workspace) -> StepText:
     text = lesson_text(workspace.method.name).steps[workspace.step]
     if workspace.step == RESULT and workspace.baseline_run:
-        return replace(text, title="Gained and lost", text=_TEXT, invitation=_INVITATION)
+        return replace(
+            text, title="Gained and lost", text=_TEXT, invitation=_INVITATION, builds={}, latex=""
+        )
     return text
 
 

@@ -152,7 +152,8 @@ class CanvasView(PanelView):
             corners = (shown if self._focus is None else self.extent).reshape(2, 2) * scale + offset
             rect = room & QRectF(QPointF(*corners[0]), QPointF(*corners[1]))
         layers = [*layers, *self.overlays()]
-        self.written, self.lost = View.paint_all(painter, rect, scale, offset, layers, room=room)
+        view = View.paint_all(painter, rect, scale, offset, layers, room=room)
+        self.labels, self.written, self.lost = view.labels, view.written, view.lost
 
 
 def thumbnail_of(layers: Sequence[Layer], size: QSize, density: float = 1.0) -> QImage:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -43,14 +43,17 @@ class View:
     offset: Array  # (2,)
     on_picture: bool = False  # Marks then use bright colours with a dark halo.
     thumbnail: bool = False  # Thin lines, no text.
+    labels: list[tuple[QRectF, str, int]] = field(default_factory=list)  # place, layer, box
+    written: list[Written] = field(default_factory=list)  # Over all layers, once they are painted.
+    lost: list[str] = field(default_factory=list)  # Text for which there was no room.
     _wanted: list[Words] = field(default_factory=list)
 
     @classmethod
     def paint_all(
         cls, painter: QPainter, rect: QRectF, scale: Array, offset: Array,
         layers: Sequence["Layer"], thumbnail: bool = False, room: QRectF | None = None,
-    ) -> tuple[list[Written], list[str]]:  # fmt: skip
-        """Give what `set_out` does. Shapes are cut off at `rect`; text may use all of `room`."""
+    ) -> Self:  # fmt: skip
+        """Shapes are cut off at `rect`; text may use all of `room`."""
         view = cls(painter, rect, scale, offset, any(x.is_picture for x in layers), thumbnail)
         for layer in layers:
             painter.save()
@@ -60,12 +63,14 @@ class View:
                 layer.paint(view)
             finally:
                 painter.restore()
-        written, lost = set_out(view._wanted, room or rect)
+        view.written, view.lost = set_out(view._wanted, room or rect)
         backing = QColor(HALO) if view.on_picture else QColor(theme.ink("panel"))
         backing.setAlpha(228)
-        for each in written:
+        for each in view.written:
             each.paint(painter, backing)
-        return written, lost
+            if each.words.of:
+                view.labels.append((each.place, *each.words.of))
+        return view
 
     @property
     def is_raster(self) -> bool:

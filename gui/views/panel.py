@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent, QMouseEvent, QStatusTipEvent
 from PySide6.QtWidgets import QApplication, QFrame, QSizePolicy, QVBoxLayout, QWidget
 
@@ -28,8 +28,9 @@ class PanelView(QFrame):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.on = Gestures()
         self.layers: Sequence[Layer] = ()
-        self.written: Sequence[Written] = ()  # The labels, as they were last painted,
-        self.lost: Sequence[str] = ()  # and those for which there was no room.
+        self.labels: Sequence[tuple[QRectF, str, int]] = ()  # Of boxes, as they were last painted.
+        self.written: Sequence[Written] = ()  # All text, likewise,
+        self.lost: Sequence[str] = ()  # and that for which there was no room.
         self.glide = Glide(self, mouse_target.update)
         self.surface = mouse_target
         self.caption = label(style="caption", wrap=True)
@@ -148,9 +149,8 @@ class PanelView(QFrame):
         self._pressed, self._dragging, self._active = None, False, Gestures()
 
     def _click(self, position: QPointF) -> None:
-        for each in self.written:
-            layer, box = each.words.of or ("", 0)
-            if each.place.contains(position) and (answer := self._active.labels.get(layer)):
+        for place, layer, box in self.labels:
+            if place.contains(position) and (answer := self._active.labels.get(layer)):
                 answer(box)
                 return
         if self._active.click:

@@ -92,8 +92,8 @@ class PlotView(PanelView):
         mapping: QTransform = self._area.childTransform()
         scale, offset = np.array([[mapping.m11(), mapping.m22()], [mapping.dx(), mapping.dy()]])
         layers = self.glide.on_the_way(self.layers)
-        self.written, lost = View.paint_all(painter, self._area.rect(), scale, offset, layers)
-        self.lost = [*lost, *self._unnamed]
+        view = View.paint_all(painter, self._area.rect(), scale, offset, layers)
+        self.written, self.lost = view.written, [*view.lost, *self._unnamed]
 
     def _fit_axes(self) -> None:
         """Choose the ticks and wrap the titles for the room that there is."""

@@ -1,14 +1,18 @@
 """Drives the real window with the mouse and the keys, for tests and for screenshots."""
 
 import time
+from dataclasses import replace
 from types import SimpleNamespace
 
+import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QTextDocumentFragment
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from gui.app.window import Window
+from gui.shell.opening import Request
+from gui.state.selection import Selection
 from gui.views.layout import settle_layouts
 
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
@@ -55,6 +59,8 @@ class Driver:
             QApplication.processEvents()
             if done():
                 settle_layouts()
+                if self.workspace.ready:
+                    self.view.page.land()
                 return self
             assert time.monotonic() < deadline, "the window never got there"
             time.sleep(0.002)
@@ -82,6 +88,20 @@ class Driver:
 
     def select(self, *choices):
         self.view.perform(choices)
+        return self.settle()
+
+    def afresh(self, run):
+        """Go back to an earlier run of this lesson, with nothing selected or zoomed."""
+        opened = replace(self.workspace.opened, run=run, selection=Selection())
+        self.workspace.adopt(Request(whole=lambda: opened), opened)
+        self.workspace.camera.move(1, np.full(2, 0.5))
+        return self.settle()
+
+    def present(self, size=(1920, 1080)):
+        """Presenter mode as on a screen of this size, which the tests' own is not. None leaves."""
+        self.window.presenting = size is not None
+        self.window.resize(*size or (1280, 720))
+        self.window.presenter.dress()
         return self.settle()
 
     def seek(self, index):

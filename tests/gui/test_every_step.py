@@ -1,4 +1,4 @@
-"""Every step of every lesson, in the real window: drawn, hovered, clicked, dragged and played."""
+"""Every step of every lesson, in the real window: legible, hovered, clicked, dragged and played."""
 
 import html
 import json
@@ -25,11 +25,12 @@ from PySide6.QtWidgets import (
 
 from algorithms.registry import get_method, ready_names
 from gui.shell.glimpses import fill_count
-from gui.shell.lesson import get_lesson, lesson_text
+from gui.shell.lesson import get_lesson, lesson_text, outline_of
 from gui.state.selection import Selection
 from gui.tools.export.figures import save_figure
 from gui.tools.windows import TOOLS
 from gui.views.panel import PanelView
+from tests.gui.legibility import survey
 
 # Less work, for the slow methods; the steps are the same.
 QUICK = {"max_proposals": 12}
@@ -85,14 +86,14 @@ def test_every_method_has_a_lesson_with_text_for_every_step():
 
 
 @pytest.mark.parametrize("name", ready_names(labs=True))
-def test_every_step_answers_the_mouse_and_plays_and_exports(app, request, tmp_path, name):
+def test_every_step_answers_plays_exports_and_is_legible(app, request, tmp_path, name):
     open_lesson(app, request, name)
     if name in ready_names():
         assert len(app.run["result"].detections), "the sample must show something"
     rng, start = np.random.default_rng(0), app.run
-    for step in start.method.step_names[
-        name in ready_names() and name != "hog" :
-    ]:  # One input page is enough.
+    shares_input = name in ready_names() and name != "hog"  # One input page is enough.
+    steps = start.method.step_names[1:] if shares_input else start.method.step_names
+    for step in steps:
         app.workspace.go_to(step)
         app.settle()
         assert app.view.error is None and app.formula, step
@@ -128,6 +129,8 @@ def test_every_step_answers_the_mouse_and_plays_and_exports(app, request, tmp_pa
     for step, count in lesson_text(name).plan.counts.items():
         if step in start.keys:
             assert "{" not in fill_count(count, start[step])
+    stops = [*(stop for stop in outline_of(start.method).stops if stop not in start.keys), *steps]
+    assert not (faults := survey(app.afresh(start), stops)), "\n".join(faults)
 
 
 @pytest.mark.parametrize("name", ready_names())

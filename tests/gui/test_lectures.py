@@ -200,9 +200,14 @@ def test_each_shipped_lecture_plays_by_keyboard_alone(app, request, name):
         assert not curtain.isVisible() and app.view.heading.title.text() == scene.title
         assert (app.run.method.name, app.workspace.step) == (scene.method, scene.step)
         assert app.view.error is None and not app.message and app.formula, scene.title
+        for build in range(1, len(app.view.slide.builds)):
+            assert app.press(Key.Key_PageDown).view.build == build
         app.press(Key.Key_PageDown)
     assert asked >= 2 and document.scene is document.lecture.scenes[-1]
-    assert app.press(Key.Key_PageUp).view.heading.title.text() == document.lecture.scenes[-2].title
+    for _ in app.view.slide.builds:
+        app.press(Key.Key_PageUp)
+    assert app.view.build == len(app.view.slide.builds) - 1
+    assert app.view.heading.title.text() == document.lecture.scenes[-2].title
     assert app.press(Key.Key_Escape).window.sidebar.isVisible() and not app.window.isFullScreen()
 
 
@@ -224,7 +229,7 @@ def test_the_spotlight_follows_the_pointer_and_type_is_large(app):
         600, 1000
     ].sum()
     size = theme.size_for(1920, 1080, presenting=True)
-    assert size * 1.08 >= 24 and size * 0.8 >= 18
+    assert size * 1.08 >= 28 and size * 0.85 >= 22
 
 
 def test_a_darknet_model_travels_with_its_weights_and_names(app, shared):

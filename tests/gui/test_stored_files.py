@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from algorithms.formats.folders import home_folder
 from algorithms.formats.lectures import read_lecture
@@ -40,12 +41,20 @@ def show(app, name, index):
     assert app.view.error is None and not app.message and app.formula
     assert (app.run.method.name, app.workspace.step) == (scene["method"], scene["step"])
     assert app.run.settings.items() >= scene["settings"].items()
-    assert app.view.heading.text.text() == scene["note"]
+    heading = app.view.heading
+    assert heading.text.isVisible() and heading.text.text() == scene["note"]
+    assert heading.title.text() == scene["title"] or not scene["title"]
+    with zipfile.ZipFile(STORED / name) as archive:
+        for source, stored in scene["pictures"].items():
+            pixels = Image.open(archive.open(f"files/{stored['file']}"))
+            assert np.array_equal(app.run.sources[source].value, pixels)
     return scene
 
 
 @pytest.mark.parametrize("index", range(4))
 def test_a_lecture_with_every_kind_of_content(app, index):
+    if index % 2:  # The builds' sentences must not displace a scene's own words.
+        app.open("nms").present()
     scene = show(app, "contents.detscope", index)
     picture = read_picture(STORED / "sign.png")
     if scene["method"] == "nms":
