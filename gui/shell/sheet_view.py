@@ -256,5 +256,5 @@ def _need(panel: PanelView) -> Need:
         caption.fontMetrics().size(0, caption.text()).width(),
         pieces[-1][1].right() if pieces else 0,
     )
-    shape = panel.shape if isinstance(panel, CanvasView) and panel.layers else None
+    shape = panel.shape if isinstance(panel, CanvasView) else None
     return Need(shape, texts, theme.em(1.3))

@@ -69,8 +69,10 @@ class CanvasView(PanelView):
         self._left = self.extent  # What was on show when it began to glide.
 
     @property
-    def shape(self) -> float:
-        """The width over the height of what it must show."""
+    def shape(self) -> float | None:
+        """The width over the height of what it must show; None if its layers take any."""
+        if not self._cropped and extent_of(self.layers) is None:
+            return None
         box = self.extent if self._focus is None else self._focus
         width, height = np.maximum(box[2:] - box[:2], 1e-9)
         return float(width / height)

@@ -52,8 +52,12 @@ class View:
     def paint_all(
         cls, painter: QPainter, rect: QRectF, scale: Array, offset: Array,
         layers: Sequence["Layer"], thumbnail: bool = False, room: QRectF | None = None,
+        backed: bool = False,
     ) -> Self:  # fmt: skip
-        """Shapes are cut off at `rect`; text may use all of `room`."""
+        """Shapes are cut off at `rect`; text may use all of `room`.
+
+        Text has a backing over a picture, and elsewhere if it is to be `backed`.
+        """
         view = cls(painter, rect, scale, offset, any(x.is_picture for x in layers), thumbnail)
         for layer in layers:
             painter.save()
@@ -65,7 +69,7 @@ class View:
                 painter.restore()
         view.written, view.lost = set_out(view._wanted, room or rect)
         backing = QColor(HALO) if view.on_picture else QColor(theme.ink("panel"))
-        backing.setAlpha(228)
+        backing.setAlpha(228 if backed or view.on_picture else 0)
         for each in view.written:
             each.paint(painter, backing)
             if each.words.of:

@@ -25,7 +25,8 @@ class Written:
     place: QRectF
 
     def paint(self, painter: QPainter, backing: QColor) -> None:
-        painter.fillRect(self.place, backing)
+        if backing.alpha():
+            painter.fillRect(self.place, backing)
         painter.setFont(self.words.font)
         painter.setPen(self.words.colour)
         painter.drawText(self.place, Qt.AlignmentFlag.AlignCenter, self.words.text)

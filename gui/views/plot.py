@@ -92,7 +92,7 @@ class PlotView(PanelView):
         mapping: QTransform = self._area.childTransform()
         scale, offset = np.array([[mapping.m11(), mapping.m22()], [mapping.dx(), mapping.dy()]])
         layers = self.glide.on_the_way(self.layers)
-        view = View.paint_all(painter, self._area.rect(), scale, offset, layers)
+        view = View.paint_all(painter, self._area.rect(), scale, offset, layers, backed=True)
         self.written, self.lost = view.written, [*view.lost, *self._unnamed]
 
     def _fit_axes(self) -> None:

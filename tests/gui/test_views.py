@@ -46,6 +46,10 @@ def test_a_column_of_pictures_turns_into_a_row_beside_a_portrait_unless_it_is_fi
         assert bool(planned(layout, dict.fromkeys("abc", 0.66)).turned) != fixed
 
 
+def test_a_canvas_whose_layers_have_no_extent_takes_all_the_room(app):
+    assert shown(app, Canvas("free", "", Label(0, 0, "a"))).free.size() == app.view.page.size()
+
+
 def test_a_focus_is_shown_whole_and_fills_its_panel(app):
     close = Canvas("close", "", GREY, focus=(50, 10, 58, 20))
     panel = shown(app, Row(close, Plot("plot"))).close

@@ -93,18 +93,10 @@ def plan_room(
     search = _Search(outline, room, needs, controls, lead)
     start = Plan({path: tuple(share for _, share in branch.items) for branch, path in branches})
     best, score = search.improved(start)
-    for branch, path in branches:
-        panels = [
-            needs[item] for item, _ in branch.items if isinstance(item, str) and item in needs
-        ]
-        if (
-            not branch.fixed
-            and 1 < len(panels) == len(branch.items)
-            and any(p.shape for p in panels)
-        ):
-            other, its_score = search.improved(replace(start, turned=best.turned | {path}))
-            if its_score > score + _WORTH_TURNING:
-                best, score = other, its_score
+    for paths in _turnable(branches, needs):
+        other, its_score = search.improved(replace(start, turned=best.turned | paths))
+        if its_score > score + _WORTH_TURNING:
+            best, score = other, its_score
     shares = dict(best.shares)
     size = search.trim(outline, (), room, best, shares)
     return Plan(shares, best.turned, size)
@@ -219,6 +211,19 @@ def _importance(outline: Outline, needs: Mapping[str, Need], lead: str) -> dict[
         total = (total - given[leads[0]]) / (1 - _LEAD)
         given[leads[0]] = _LEAD * total
     return {name: max(area / total, _LEAST) for name, area in given.items()}
+
+
+def _turnable(branches: list[tuple[Branch, Path]], needs: Mapping[str, Need]) -> list[set[Path]]:
+    """Groups of panels only, with a picture among them. The rows of a grid turn together."""
+    sets: dict[tuple[Path, int], set[Path]] = {}
+    for branch, path in branches:
+        panels = [
+            needs[item] for item, _ in branch.items if isinstance(item, str) and item in needs
+        ]
+        whole = 1 < len(panels) == len(branch.items)
+        if whole and not branch.fixed and any(panel.shape for panel in panels):
+            sets.setdefault((path[:-1], len(panels)), set()).add(path)
+    return list(sets.values())
 
 
 def _branches(item: Outline, path: Path) -> Iterator[tuple[Branch, Path]]:
