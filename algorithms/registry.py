@@ -124,6 +124,8 @@ _OURS = {
         _ours("ssd", "one_stage.ssd.method", "ssd", "one_stage.training.trainers:SSD"),
         _ours("retinanet", "one_stage.retinanet.method", "retinanet",
               "one_stage.training.trainers:RETINANET"),
+        _ours("efficientdet", "one_stage.efficientdet.method", "efficientdet",
+              "one_stage.training.efficientdet:TRAINER"),
         _ours("detr", "detr.method", "detr"),
         Entry(ONNX, "algorithms.foreign.onnx.method:METHOD", "gui.lessons.onnx:LESSON",
               RESOURCES / "lessons" / "onnx.toml", needs_file=True),

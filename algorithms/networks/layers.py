@@ -5,6 +5,7 @@ Weights are a plain dictionary: layer `fc6` owns `fc6.weight`, which is (inputs,
 """
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -72,10 +73,22 @@ def dropout(
 
 def fuse(shares: Values, maps: Sequence[Values]) -> Values:
     """A BiFPN's weighted mean of n maps, with (n,) learned shares (Tan, Pang and Le 2020)."""
+    shares = normalised_shares(shares)
+    factors, values = value_of(shares), [value_of(each) for each in maps]
+    total = values[0] * factors[0]
+    for factor, each in zip(factors[1:], values[1:], strict=True):
+        total += each * factor
+    return record(
+        total,
+        (shares, lambda gradient: np.array([np.vdot(gradient, each) for each in values])),
+        *((each, partial(np.multiply, factor)) for each, factor in zip(maps, factors, strict=True)),
+    )
+
+
+def normalised_shares(shares: Values) -> Values:
+    """Fast normalised fusion: wᵢ / (ε + Σ wⱼ), after a ReLU, so that none is negative."""
     shares = relu(shares)
-    shares = shares / (shares.sum() + FUSION_EPSILON)
-    first, *others = (each * shares[number] for number, each in enumerate(maps))
-    return sum(others, first)
+    return shares / (shares.sum() + FUSION_EPSILON)
 
 
 def upsample(coarse: Values) -> Values:

@@ -33,7 +33,7 @@ def fit_head(
     samplers = samplers_for(examples, recipe)
     channels = {stage: maps.shape[2] for stage, maps in examples[0].maps.items()}
     ties = _ties(len(samplers[0].anchors.levels[0].shapes), recipe.presence)
-    free = _new_weights(recipe.network.layers(channels, classes), len(ties))
+    free = recipe.start(_new_weights(recipe.network.layers(channels, classes), len(ties)))
 
     def tied() -> Weights:
         weights = free | {name: free[name] @ ties for name in free if name.startswith("predict")}
@@ -63,7 +63,8 @@ def head_losses(
     weights: Parameters, recipe: Recipe, example: TrainingExample, sample: Sample
 ) -> Losses:
     """Run the head on one picture, with its predictors only at the sample's cells."""
-    needed = [stage for stage in recipe.stages if stage != "c3" or len(sample.cells[0])]
+    with_finest = recipe.bottom_up or len(sample.cells[0]) > 0
+    needed = [stage for stage in recipe.stages if stage != "c3" or with_finest]
     stages = {stage: example.maps[stage].astype(np.float32) for stage in needed}
     levels = recipe.network.feature_maps(weights, stages)
     # Counted from the coarsest, because the finest is left out if it has no cell to learn from.

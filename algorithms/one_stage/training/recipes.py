@@ -9,7 +9,7 @@ import numpy as np
 
 from algorithms.boxes.anchors import match_anchors
 from algorithms.networks.autodiff import Tensor
-from algorithms.networks.layers import Shapes
+from algorithms.networks.layers import Shapes, Weights
 from algorithms.networks.training import Losses, Parameters
 from algorithms.networks.training_examples import TrainingExample
 from algorithms.one_stage.anchors import Level
@@ -40,6 +40,8 @@ class Recipe:
     losses: Callable[[TrainingExample, Sample, Tensor], Losses]
     presence: Array  # (numbers,) the direction in which an anchor's outputs say "an object".
     cells_per_level: int  # Of the background, in one pass.
+    start: Callable[[Weights], Weights] = dict  # Amends the first, random weights.
+    bottom_up: bool = False  # Do the coarser levels need the finest?
 
 
 def softmax_recipe(method: str, classes: int) -> Recipe:

@@ -1,11 +1,13 @@
 import json
+from functools import partial
 
 import cv2
 import pytest
 from PIL import Image
 from skimage import data
 
-from algorithms.networks import training_examples
+from algorithms.networks.views import usual_views
+from algorithms.one_stage.training import trainers
 from cli.app import run
 
 SIDE = 160
@@ -14,7 +16,7 @@ SIDE = 160
 @pytest.fixture
 def dataset(tmp_path, monkeypatch):
     """Three pictures, each with a cat and a cup, in YOLO's layout."""
-    monkeypatch.setattr(training_examples, "SHORT_SIDE", SIDE)
+    monkeypatch.setattr(trainers, "usual_views", partial(usual_views, side=SIDE))
     root, cuts = tmp_path / "set", (data.chelsea()[40:290, 110:360], data.coffee()[20:280, 160:420])
     for folder in ("images", "labels"):
         (root / folder).mkdir(parents=True)
