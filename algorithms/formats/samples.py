@@ -1,5 +1,6 @@
 """What comes with detscope, to open. resources/CREDITS.md gives their origins."""
 
+import tomllib
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.util import find_spec
@@ -52,6 +53,12 @@ SHIPPED_LECTURES = {
     name: RESOURCES / "lectures" / f"{name}.toml" for name in ("classic", "deep", "tuning")
 }
 LECTURE_SUFFIX = ".detscope"
+
+
+@cache
+def lecture_titles() -> dict[str, str]:
+    files = SHIPPED_LECTURES.items()
+    return {name: tomllib.loads(path.read_text("utf-8"))["title"] for name, path in files}
 
 
 @cache

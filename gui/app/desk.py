@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from algorithms.foreign.function.host import is_calling
@@ -19,6 +20,8 @@ from gui.tools.windows import CHECKER, Tool
 
 
 class Desk(Frame):
+    wants_home = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         workspace, view = self.workspace, self.view
@@ -59,7 +62,13 @@ class Desk(Frame):
             self.workspace.mark(None)
         self.view.setFocus()
 
+    def find_anything(self) -> None:
+        from gui.app.finder import Finder
+
+        Finder(self).open()
+
     def reveal(self, tab: QWidget) -> None:
+        self.leave_home()
         self.sidebar.setVisible(not self.presenter.active or tab is self.why)
         self.sidebar.tabs.setCurrentWidget(tab)
 

@@ -6,22 +6,22 @@ from functools import partial
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMessageBox
 
+from algorithms.formats.samples import lecture_titles
 from algorithms.pipeline import InputError
 from algorithms.registry import method_names
 from gui.app.desk import Desk
 from gui.shell.keys import key_name, shortcuts
 from gui.shell.lesson import lesson_text
+from gui.shell.outline import first_stop
 from gui.tools import presets
 from gui.tools.export import actions as export
 from gui.tools.windows import TOOLS
 from gui.views.theme import theme
 
 Standard = QKeySequence.StandardKey
-_LECTURES = {
-    "classic": "Classic detectors",
-    "deep": "From R-CNN to DETR",
-    "tuning": "Tuning and debugging",
-}
+_FIND, _THEME, _HELP = "Find a term, step or command…", "Light or dark theme", "Mouse and keys"
+# These, the tools and all that opens a file leave the home screen in place. Others need the lesson.
+_AT_HOME = {"Home", "Samples…", "Paste picture", _FIND, _THEME, _HELP}
 _MOUSE_HELP = """\
 Wheel: zoom.   Right or middle drag: pan.
 Z, or a double click on its caption: enlarge a panel.
@@ -59,6 +59,10 @@ class Menus:
         def guarded() -> None:
             try:
                 if self.workspace.ready:
+                    if not (
+                        text in _AT_HOME or text.startswith("Open") or menu.title() == "&Tools"
+                    ):
+                        self.window.leave_home()
                     act()
             except InputError as error:
                 self.workspace.message.emit(str(error))
@@ -138,7 +142,7 @@ class Menus:
         self.add(menu, "Fit", partial(self._zoom, 1e-9), "Ctrl+0")
         self.add(menu, "Enlarge a panel", window.view.enlarge, "Z")
         menu.addSeparator()
-        self.add(menu, "Light or dark theme", lambda: window.set_dark(not theme.dark), "Ctrl+T")
+        self.add(menu, _THEME, lambda: window.set_dark(not theme.dark), "Ctrl+T")
         sidebar = window.sidebar
         self.add(
             menu,
@@ -154,6 +158,10 @@ class Menus:
 
     def _go(self, menu: QMenu) -> None:
         transport, presenter = self.window.view.transport, self.window.presenter
+        self.add(menu, "Home", self.window.wants_home.emit, "Ctrl+Shift+W")
+        self.add(menu, _FIND, self.window.find_anything, "Ctrl+K")
+        menu.addSeparator()
+        self.add(menu, "The whole method", self._whole, "D")
         self.add(menu, "Next step", partial(presenter.turn, 1), "PgDown")
         self.add(menu, "Previous step", partial(presenter.turn, -1), "PgUp")
         menu.addSeparator()
@@ -170,6 +178,9 @@ class Menus:
             self.add(
                 menu, lesson_text(name).title, partial(self.workspace.open, method=name), *keys
             )
+
+    def _whole(self) -> None:
+        self.workspace.go_to(first_stop(self.workspace.method))
 
     def _debug(self, menu: QMenu) -> None:
         window = self.window
@@ -199,7 +210,7 @@ class Menus:
             lambda: export.save_handout(self.window, lectures.document.lecture),
         )
         menu.addSeparator()
-        for name, title in _LECTURES.items():
+        for name, title in lecture_titles().items():
             self.add(menu, title, partial(lectures.open, name))
 
     def _tools(self, menu: QMenu) -> None:
@@ -211,7 +222,7 @@ class Menus:
         text = _MOUSE_HELP.format_map({name: key_name(key) for name, key in keys.items()})
         self.add(
             menu,
-            "Mouse and keys",
-            partial(QMessageBox.about, self.window, "Mouse and keys", text),
+            _HELP,
+            partial(QMessageBox.about, self.window, _HELP, text),
             "F1",
         )

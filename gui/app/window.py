@@ -12,10 +12,12 @@ from algorithms.foreign.methods import loaded_as
 from algorithms.pipeline import InputError
 from algorithms.registry import ONNX, method_names, ready_names
 from gui.app.desk import Desk
+from gui.app.home import OVERVIEW, RECENT_LECTURES, Home
 from gui.app.menus import Menus
 from gui.shell.dialogs import confirm
 from gui.shell.files import READING_STEP
 from gui.shell.memory import Remembered
+from gui.shell.opening import Request
 from gui.shell.spare_boxes import SpareBoxes
 from gui.views.theme import theme
 
@@ -27,6 +29,13 @@ class Window(Desk):
         super().__init__()
         self.spare_boxes = SpareBoxes(self.workspace, self.say_for_long)
         self.menus = Menus(self)
+        self.home: Home | None = None
+        self._starting = False  # Is a lesson being opened behind the home screen?
+        self.wants_home.connect(self.show_home)
+        self.restyled.connect(self._restyle_home)
+        self.workspace.step_changed.connect(self._show_lesson)
+        self.workspace.open_failed.connect(self._give_up_starting)
+        self.lectures.document.changed.connect(self._note_lecture)
         self.workspace.picture_changed.connect(self._note_recent)
         if not self.restoreGeometry(self.remembered.data("geometry")):
             self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
@@ -39,7 +48,7 @@ class Window(Desk):
         model: str | None = None,
         settings: Mapping[str, object] | None = None,
     ) -> None:
-        """With a file, open on the first step; without, where the user left off."""
+        """With nothing named, show the home screen, in front of where the user left off."""
         last = self.remembered.text("method")
         code = "" if method or model or settings else self.remembered.text("code")
         last = last if last in ready_names(labs=True) else ""
@@ -47,9 +56,14 @@ class Window(Desk):
             method = last if last in ready_names() else next(iter(method_names()))
         opener = self.files.openers.get(file.suffix.lower()) if file else None
 
+        at_home = not (file or method)
+
         def then() -> None:
-            if not (file or method):
+            if at_home:
                 self._resume_step()
+            self._starting = False
+            if self.workspace.picture.chosen:  # One was dropped in the meantime.
+                self.leave_home()
             self.spare_boxes.recover()
             if file and opener:
                 opener(file)
@@ -57,16 +71,30 @@ class Window(Desk):
                 self.lectures.document.recover()
             if code and not opener:
                 self.own_code.offer_again(code, "" if file else self.remembered.text("step"))
+            if self.home:
+                self.home.proceed()
 
-        picture = None if opener else file
-        self.workspace.open(
+        self._starting = at_home
+        if at_home:
+            self.show_home()
+        request = Request(
             method=method or last or None,
-            picture=picture,
+            picture=None if opener else file,
             model=model,
             settings=settings,
             step=READING_STEP if method == ONNX else None,
             then=then,
+            instead=OVERVIEW if at_home else None,
         )
+        self.workspace.request(request)
+
+    def show_home(self) -> None:
+        self.presenter.leave()
+        self.view.transport.pause()
+        self.home = self.home or Home(self)
+        self.home.notice.hide()
+        self.show_in_front(self.home)
+        self.home.refresh()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         names = ", ".join(each.name for each, _ in self.workspace.truth.unsaved.values())
@@ -103,6 +131,22 @@ class Window(Desk):
         self.hide()
         self.workspace.workers.close()
         self.own_code.close()
+
+    def _show_lesson(self) -> None:
+        if not self._starting:
+            self.leave_home()
+
+    def _give_up_starting(self) -> None:
+        self._starting = False
+
+    def _restyle_home(self) -> None:
+        if self.home and self.home.isVisible():
+            self.home.refresh()
+
+    def _note_lecture(self) -> None:
+        path = self.lectures.document.path
+        if path and [path.absolute()] != self.remembered.recent_files(RECENT_LECTURES)[:1]:
+            self.remembered.add_recent(path.absolute(), RECENT_LECTURES)
 
     def _resume_step(self) -> None:
         if (step := self.remembered.text("step")) in self.workspace.method.step_names:

@@ -1,5 +1,7 @@
 """The main window without its tools: the side panel, the strip, the lesson and its messages."""
 
+from functools import partial
+
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QBoxLayout, QLineEdit, QMainWindow, QWidget
@@ -9,10 +11,12 @@ from gui.shell.files import Files
 from gui.shell.heap import trim_heap
 from gui.shell.lesson import lesson_text
 from gui.shell.lesson_view import LessonView
+from gui.shell.links import request_for
 from gui.shell.notice import Notice
 from gui.shell.own_code import OwnCode
 from gui.shell.sidebar import Sidebar
 from gui.shell.strip import Strip
+from gui.shell.term_label import TermLabel
 from gui.shell.workspace import Workspace
 from gui.views.layout import column, label, row
 from gui.views.theme import theme
@@ -37,7 +41,9 @@ class Frame(QMainWindow):
         self.about_picture = label()
         self.statusBar().addPermanentWidget(self.about_picture)
         self._lesson = column(self.strip, self.message, self.code_notice, (self.view, 1))
-        self.setCentralWidget(row(self.sidebar, (self._lesson, 1), spacing=10, margin=6))
+        self._work = row(self.sidebar, (self._lesson, 1), spacing=10)
+        self._front: QWidget | None = None
+        self.setCentralWidget(column((self._work, 1), margin=6))
         self.view.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.view.setFocus()
 
@@ -49,6 +55,9 @@ class Frame(QMainWindow):
         workspace.method_changed.connect(lambda: trimming.submit(trim_heap, lambda _: None))
         workspace.step_changed.connect(self.strip.resume)
         workspace.step_changed.connect(self._place_strip)
+        for text in self.view.heading.findChildren(TermLabel):
+            workspace.method_changed.connect(partial(self._name_lesson, text))
+            text.followed.connect(lambda link: workspace.request(request_for(link)))
         self.view.settled.connect(self.strip.wake)
         self.view.settled.connect(self._describe_picture)
         self.setAcceptDrops(True)
@@ -68,12 +77,33 @@ class Frame(QMainWindow):
         if isinstance(layout := self._lesson.layout(), QBoxLayout):
             layout.insertWidget(0, bar)
 
+    def show_in_front(self, home: QWidget) -> None:
+        """Put the home screen in the place of the lesson."""
+        if (content := self.centralWidget()) and (layout := content.layout()):
+            layout.addWidget(home)
+        self._front = home
+        self._work.hide()
+        self.about_picture.hide()
+        self.setWindowTitle("detscope")
+        home.show()
+
+    def leave_home(self) -> None:
+        if home := self._front:
+            self._front = None
+            home.hide()
+            self._work.show()
+            self.about_picture.show()
+            self.view.setFocus()
+            if self.workspace.ready:
+                self._describe_picture()
+
     def set_dark(self, dark: bool) -> None:
         theme.dark = dark
         self._restyle()
 
     def say_for_long(self, text: str) -> None:
         """Where work has gone, or come back, is not missed because a scene opens next."""
+        self.leave_home()
         earlier = self.message.text.text() if self._lasting and self.message.isVisible() else ""
         self.message.present(text if earlier in text else f"{earlier}\n{text}")
         self._lasting = True
@@ -112,6 +142,9 @@ class Frame(QMainWindow):
         if self.workspace.ready:
             self.strip.setVisible(len(self.workspace.method.steps) > 1 and not self.presenting)
 
+    def _name_lesson(self, text: TermLabel) -> None:
+        text.lesson = self.workspace.method.name
+
     def _say(self, text: str) -> None:
         self._lasting = False
         self.message.present(text)
@@ -137,4 +170,4 @@ class Frame(QMainWindow):
                 cause = "shrunk by max_side" if prepared.shrunk else "scaled"
                 text += ", {} to {} × {}".format(cause, *prepared.size)
         self.about_picture.setText(text)
-        self.setWindowTitle(" – ".join(title))
+        self.setWindowTitle("detscope" if self._front else " – ".join(title))

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QBoxLayout, QLabel, QWidget
 from superqt import QElidingLabel
 
 from gui.shell.lesson import StepText
+from gui.shell.term_label import TermLabel
 from gui.views.layout import button, column, fill, label, row
 
 
@@ -14,8 +15,8 @@ class Heading(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.title = label(style="title")
-        self.text = label(style="body", wrap=True)
-        self.sentence = label(style="body", wrap=True)  # of the current build
+        self.text = TermLabel("body")
+        self.sentence = TermLabel("body")  # of the current build
         self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.sentence.hide()
         self.invitation = label(style="try", wrap=True)
@@ -23,7 +24,7 @@ class Heading(QWidget):
         self.paper.setObjectName("muted")
         self.paper.setWordWrap(False)
         self.paper.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.more = label(wrap=True)
+        self.more = TermLabel()
         self.more.hide()
         self.unfold = button("More", self._fold, "The details, and the paper in full")
         self.unfold.setCheckable(True)

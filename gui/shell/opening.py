@@ -8,6 +8,7 @@ from typing import Self
 from algorithms.formats.pictures import pictures_in, read_picture
 from algorithms.formats.samples import SAMPLES
 from algorithms.pipeline import Array, InputError, Run, Source
+from algorithms.pipeline.models import NotFetched
 from algorithms.registry import get_method
 from gui.shell.lesson import Lesson, get_lesson
 from gui.shell.outline import checked_stop, first_stop
@@ -26,6 +27,7 @@ class Request:
     settings: Mapping[str, object] | None = None
     step: str | None = None
     then: Callable[[], None] | None = None
+    instead: str | None = None  # The method to open if this one would need a download.
     whole: "Callable[[], Opened] | None" = None  # Gives the entire state, as a scene does.
 
     def over(self, earlier: "Request") -> "Request":
@@ -59,6 +61,11 @@ def read_request(
     """Runs on a worker. If any part fails, the window keeps all that it had."""
     if request.whole:
         return request.whole()
+    if other := request.instead:
+        try:
+            return read_request(name, replace(request, instead=None), picture, memory)
+        except NotFetched:
+            return read_request(other, Request(), picture, Memory())
     method, lesson = get_method(name, labs=True), get_lesson(name)
     if request.picture is not None:
         picture = _read(request.picture, chosen=True)

@@ -42,7 +42,7 @@ class Tool:
             workspace.message.emit(str(error))
 
 
-CHECKER = Tool("Check my code", "Ctrl+K", "gui.tools.check.checker", "Checker")
+CHECKER = Tool("Check my code", "Ctrl+Shift+K", "gui.tools.check.checker", "Checker")
 TOOLS = (
     Tool("Inspect arrays and source", "Ctrl+I", "gui.tools.inspector", "Inspector"),
     Tool("Tuning bench", "Ctrl+E", "gui.tools.tuning.bench", "Bench", figure=True),

@@ -1,6 +1,12 @@
 """The glossary, and its terms in the lessons' text."""
 
+import html
 from collections import Counter
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QTextDocumentFragment
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel, QToolTip
 
 from algorithms.registry import get_method, method_names
 from gui.shell.glossary import glossary, terms_in
@@ -37,3 +43,17 @@ def test_terms_are_found_once_whole_and_in_the_lessons_own_meaning():
     assert found("its anchor", "dpm") == [("anchor", "anchor (of a part)")]
     assert glossary()["anchor"].link("ssd") == "ssd:anchors"
     assert glossary()["anchor"].link("hog") == "faster-rcnn:anchors"
+
+
+def test_a_term_in_a_steps_text_explains_itself_and_leads_to_its_step(app):
+    app.open("nms", "overlap").view.caption("", note := "Hinge loss is <b>no</b> tag & stays.")
+    text = app.view.heading.text
+    assert text.text() == note
+    assert QTextDocumentFragment.fromHtml(QLabel.text(text)).toPlainText() == note
+    on_term = QPoint(12, app.settle().view.heading.text.height() // 2)
+    QTest.mouseMove(text, on_term + QPoint(1, 0))
+    QTest.mouseMove(text, on_term)
+    app.wait(QToolTip.text, 5)
+    assert html.escape(glossary()["hinge loss"].text) in QToolTip.text()
+    QTest.mouseClick(text, Qt.MouseButton.LeftButton, pos=on_term)
+    assert (app.settle().run.method.name, app.workspace.step) == ("svm", "margin")

@@ -9,8 +9,8 @@ from algorithms.evaluation.cost import Cost
 from algorithms.formats.pictures import read_picture
 from algorithms.formats.samples import SAMPLES
 from algorithms.registry import get_method, method_names
+from gui.shell.links import describe_link
 from gui.tools.history.content import read_history
-from gui.tools.history.links import describe_link
 
 CONTENT = read_history()
 CELLS = [cell for table in CONTENT.tables.values() for row in table.rows.values() for cell in row]

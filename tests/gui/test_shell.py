@@ -25,10 +25,10 @@ from tests.gui.driver import LEFT, PLAIN, Driver
 Key, CONTROL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
 
-def test_the_window_is_up_before_any_work_and_opens_on_the_overview(app):
+def test_the_window_is_up_before_any_work_and_offers_the_overview(app):
     assert app.window.isVisible() and not app.workspace.ready
     app.window.start()
-    app.settle()
+    app.push(app.window.home.buttons["Start here: the overview"])
     assert app.run.method.name == "overview" and "1 face" in app.formula and "people" in app.formula
     app.click(app.view.page.widgets["hog classifier"], (300, 200))
     assert (app.run.method.name, app.workspace.step) == ("hog", "scores")

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
+from gui.shell.links import describe_link
 from gui.tools.history.content import Cell, Table
-from gui.tools.history.links import describe_link
 from gui.tools.widgets import named, yielding
 from gui.views.controls import Segments
 from gui.views.layout import column, fill, label, row

@@ -8,8 +8,8 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QButtonGroup, QFrame, QWidget
 
+from gui.shell.links import describe_link
 from gui.tools.history.content import Entry
-from gui.tools.history.links import describe_link
 from gui.tools.widgets import named, yielding
 from gui.views.layout import button, column, fill, label, row
 from gui.views.theme import theme

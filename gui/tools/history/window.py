@@ -7,21 +7,22 @@ from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QCloseEvent, QShowEvent
 from PySide6.QtWidgets import QScrollArea, QTabWidget, QWidget
 
+from gui.shell.links import request_for
 from gui.shell.workspace import Workspace
 from gui.state.tools import HistoryState
 from gui.tools.history.content import read_history
-from gui.tools.history.links import follow_link
 from gui.tools.history.measured import Ours
 from gui.tools.history.published import Published
 from gui.tools.history.tables import Tables
 from gui.tools.history.timeline import Timeline
+from gui.tools.widgets import step_aside
 from gui.views.layout import fill, scrolling
 
 
 class History(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        content, follow = read_history(), partial(follow_link, workspace, self)
+        content, follow = read_history(), partial(self._follow, workspace)
         self.state = HistoryState()
         self.timeline = Timeline(content.entries, follow, self._choose_entry)
         self.tables = Tables(content.tables, follow, self._choose_table)
@@ -56,6 +57,10 @@ class History(QWidget):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.ours.job.cancel()
+
+    def _follow(self, workspace: Workspace, link: str) -> None:
+        """The tool stays until the lesson is there: the user may yet decline to fetch its model."""
+        workspace.request(request_for(link, then=lambda: step_aside(self, "the story")))
 
     def _choose_entry(self, entry: str) -> None:
         self.set_state(replace(self.state, entry=entry))

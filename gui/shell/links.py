@@ -1,11 +1,10 @@
 """Links into the lessons: "method:step", or "method" for its diagram."""
 
-from PySide6.QtWidgets import QWidget
+from collections.abc import Callable
 
 from gui.shell.lesson import lesson_text
+from gui.shell.opening import Request
 from gui.shell.outline import DIAGRAM
-from gui.shell.workspace import Workspace
-from gui.tools.widgets import step_aside
 
 
 def describe_link(link: str) -> str:
@@ -14,7 +13,6 @@ def describe_link(link: str) -> str:
     return f"{text.title} › {text.steps[step].title}" if step else text.title
 
 
-def follow_link(workspace: Workspace, tool: QWidget, link: str) -> None:
-    """The tool stays until the lesson is there: the user may yet decline to fetch its model."""
+def request_for(link: str, then: Callable[[], None] | None = None) -> Request:
     method, _, step = link.partition(":")
-    workspace.open(method=method, step=step or DIAGRAM, then=lambda: step_aside(tool, "the story"))
+    return Request(method, step=step or DIAGRAM, then=then)
