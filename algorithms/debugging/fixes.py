@@ -58,11 +58,6 @@ class Search:
     nearest: str = ""  # Without a fix: how near the best try came, in a sentence or two.
 
 
-def find_fix(run: Run, box: Array, explanation: Explanation) -> Fix | None:
-    """Give a change that recovers the object in `box`, or None if none of the tries does."""
-    return search_fix(run, box, explanation).fix
-
-
 def search_fix(run: Run, box: Array, explanation: Explanation) -> Search:
     """Look for a change that recovers the object in `box`, with the class that was explained."""
     if explanation.lost_at is None:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from algorithms.debugging.explain import explain, is_found
-from algorithms.debugging.fixes import find_fix
+from algorithms.debugging.fixes import search_fix
 from algorithms.formats.pictures import picture_size, read_picture
 from algorithms.pipeline import Run
 from algorithms.registry import get_method
@@ -31,7 +31,7 @@ def missed_faces(data, max_pixels=np.inf):
             for box in boxes:
                 if not is_found(run, box):
                     answer = explain(run, box)
-                    yield run, box, answer, find_fix(run, box, answer)
+                    yield run, box, answer, search_fix(run, box, answer).fix
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from algorithms.boxes import iou
 from algorithms.debugging.explain import explain
-from algorithms.debugging.fixes import find_fix
+from algorithms.debugging.fixes import search_fix
 from algorithms.evaluation.labels import pair_labels, relabelled
 from algorithms.evaluation.matching import match
 from algorithms.formats.datasets import read_dataset
@@ -43,7 +43,7 @@ def tally_picture(run, pairs, truth):
             continue
         counts.update(["missed", f"lost at {answer.lost_at}"])
         counts["found as another class"] += answer.found_as is not None
-        if fix := find_fix(run, box, answer):
+        if fix := search_fix(run, box, answer).fix:
             fixed = run.changed(fix.changes)
             added = len(fixed["result"].detections) - len(run["result"].detections) - 1
             counts["fixes"] += 1

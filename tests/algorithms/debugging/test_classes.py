@@ -7,7 +7,7 @@ import pytest
 from algorithms.boxes.scored import outvoted_report
 from algorithms.debugging.classes import UnknownClass
 from algorithms.debugging.explain import explain, is_found
-from algorithms.debugging.fixes import find_fix, find_removal, search_fix
+from algorithms.debugging.fixes import find_removal, search_fix
 from algorithms.debugging.judging import object_to, pointed_at
 from algorithms.formats.pictures import read_picture
 from algorithms.formats.samples import SAMPLES
@@ -35,9 +35,9 @@ def test_a_box_of_another_class_does_not_find_it():
 
 def test_a_fix_yields_the_objects_own_class():
     run = made_up((BOX, {"car": 0.5, "bus": 0.21}))
-    fix = find_fix(run, BOX, explain(run, BOX, "bus"))
+    fix = search_fix(run, BOX, explain(run, BOX, "bus")).fix
     assert (fix.changes, fix.label, fix.extra_detections) == ({"score_threshold": 0.21}, "bus", 1)
-    assert find_fix(run, BOX, explain(run, BOX)).label == "car"
+    assert search_fix(run, BOX, explain(run, BOX)).fix.label == "car"
 
 
 def test_a_data_sets_spelling_is_the_models():
@@ -67,12 +67,12 @@ def test_suppression_by_another_class_is_told_and_undone():
     run = made_up((BOX, {"bus": 0.7}), (BESIDE, {"car": 0.9}), per_class=False)
     answer = explain(run, BOX, "bus")
     assert answer.lost_at == "nms" and "suppressed by the car box" in answer.reason
-    assert find_fix(run, BOX, answer).changes == {"per_class": True}
+    assert search_fix(run, BOX, answer).fix.changes == {"per_class": True}
 
 
 def test_the_cap_on_candidates_counts_for_the_class():
     run = made_up((BOX, {"car": 0.9, "bus": 0.7}), max_candidates=1)
-    assert find_fix(run, BOX, explain(run, BOX, "bus")).changes == {"max_candidates": 2}
+    assert search_fix(run, BOX, explain(run, BOX, "bus")).fix.changes == {"max_candidates": 2}
 
 
 def test_two_stage_reports_follow_the_box_that_the_class_regresses():
@@ -86,7 +86,7 @@ def test_two_stage_reports_follow_the_box_that_the_class_regresses():
     run = Run(method, {"picture": np.zeros((500, 500), np.uint8)})
     answer = explain(run, BOX, "chair")
     assert (answer.lost_at, answer.found_as) == ("regression", "person")
-    assert find_fix(run, BOX, answer).changes == {"regression": False}
+    assert search_fix(run, BOX, answer).fix.changes == {"regression": False}
 
 
 def test_a_box_that_names_only_its_likeliest_class_gives_the_others_probability():
@@ -99,7 +99,7 @@ def test_a_box_that_names_only_its_likeliest_class_gives_the_others_probability(
 
 def test_a_fix_adds_at_most_twenty_others():
     run = made_up((BOX, {"bus": 0.2}), *others(20, 0.3))
-    assert find_fix(run, BOX, explain(run, BOX, "bus")).extra_detections == 20
+    assert search_fix(run, BOX, explain(run, BOX, "bus")).fix.extra_detections == 20
     run = made_up((BOX, {"bus": 0.2}), *others(21, 0.3))
     search = search_fix(run, BOX, explain(run, BOX, "bus"))
     assert search.fix is None
@@ -135,7 +135,7 @@ def test_found_and_fixed_always_mean_a_detection_of_the_class(seed):
     for label in LABELS:
         answer, found = explain(run, BOX, label), run["result"].detections
         assert answer.found == (label in found.labels[found.on(BOX)])
-        if fix := find_fix(run, BOX, answer):
+        if fix := search_fix(run, BOX, answer).fix:
             after = run.changed(fix.changes)["result"].detections
             assert label in after.labels[after.on(BOX)] and len(after) - len(found) <= 21
 
@@ -147,7 +147,7 @@ def test_max_side_is_the_cause_and_the_fix_raises_it():
     person = run.changed(sources={"picture": scene})["result"].detections.boxes[0]
     answer = explain(run, person, "person")
     assert answer.reason.startswith("max_side shrank the picture from 3000 px to 1280")
-    fix = find_fix(run, person, answer)
+    fix = search_fix(run, person, answer).fix
     assert list(fix.changes) == ["max_side"] and 1280 < fix.changes["max_side"] <= 3008
     assert is_found(run.changed(fix.changes), person, "person")
 

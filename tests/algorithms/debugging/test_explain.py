@@ -3,7 +3,7 @@ import pytest
 
 from algorithms.debugging import breakpoints
 from algorithms.debugging.explain import explain, is_found
-from algorithms.debugging.fixes import find_fix
+from algorithms.debugging.fixes import search_fix
 from algorithms.debugging.robustness import score_curve
 from algorithms.debugging.snippets import as_command, as_python
 from algorithms.formats.pictures import read_picture
@@ -31,7 +31,7 @@ def people():
 
 def test_a_detection_is_traced_back_through_every_step(faces):
     answer = explain(faces, FACE)
-    assert answer.found and find_fix(faces, FACE, answer) is None
+    assert answer.found and search_fix(faces, FACE, answer).fix is None
     assert list(answer.trail) == ["pyramid", "scan", "grouping", "nms", "result"]
 
 
@@ -48,7 +48,7 @@ def test_the_losing_step_is_named_and_the_fix_works(faces, settings, step):
     run = faces.changed(settings)
     answer = explain(run, FACE)
     assert answer.lost_at == step
-    fixed = run.changed((fix := find_fix(run, FACE, answer)).changes)
+    fixed = run.changed((fix := search_fix(run, FACE, answer).fix).changes)
     assert is_found(fixed, FACE)
     gained = len(fixed["result"].shown) - len(run["result"].shown)
     assert fix.extra_detections - fix.lost_detections == gained - 1
@@ -57,10 +57,12 @@ def test_the_losing_step_is_named_and_the_fix_works(faces, settings, step):
 def test_the_fix_is_the_smallest_change(faces, people):
     votes = faces["result"].detections.scores[0]
     strict = faces.changed({"min_neighbors": 90})
-    assert find_fix(strict, FACE, explain(strict, FACE)).changes == {"min_neighbors": votes - 1}
+    assert search_fix(strict, FACE, explain(strict, FACE)).fix.changes == {
+        "min_neighbors": votes - 1
+    }
     best = people["result"].detections
     strict = people.changed({"blur": 6, "score_threshold": 3})
-    changes = find_fix(strict, best.boxes[0], explain(strict, best.boxes[0])).changes
+    changes = search_fix(strict, best.boxes[0], explain(strict, best.boxes[0])).fix.changes
     assert list(changes) == ["score_threshold"]
     assert not is_found(
         strict.changed({"score_threshold": changes["score_threshold"] + 0.1}), best.boxes[0]
@@ -73,7 +75,7 @@ def test_a_suppressed_box_names_the_box_that_won(people):
     box = next(box for box in result.candidates.boxes if not is_found(run, box))
     answer = explain(run, box)
     assert answer.lost_at == "nms" and "suppressed by the box at [" in answer.reason
-    assert list(find_fix(run, box, answer).changes) == ["iou_threshold"]
+    assert list(search_fix(run, box, answer).fix.changes) == ["iou_threshold"]
 
 
 def test_where_nothing_helps_there_is_no_fix():
@@ -81,7 +83,7 @@ def test_where_nothing_helps_there_is_no_fix():
         Run(get_method("hog"), {"picture": np.zeros((140, 80), np.uint8)}),
         np.array([20, 20, 60, 116]),
     )
-    assert find_fix(run, box, explain(run, box)) is None
+    assert search_fix(run, box, explain(run, box)).fix is None
 
 
 def test_a_box_outside_the_picture_is_refused(faces):
@@ -140,7 +142,7 @@ def test_a_fix_never_costs_the_faces_that_were_found(shared):
     picture = read_picture(next((shared / "faces/mit_cmu/images").glob("puneet.*")))
     run, box = Run(get_method("viola-jones"), {"picture": picture}), np.array([393, 118, 418, 143])
     answer = explain(run, box)
-    fix = find_fix(run, box, answer)
+    fix = search_fix(run, box, answer).fix
     after = run.changed(fix.changes if fix else {})
     kept = [is_found(after, each) for each in run["result"].detections.boxes]
     assert not answer.found and np.mean(kept) >= 0.75

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from algorithms.debugging.explain import explain
-from algorithms.debugging.fixes import find_fix
+from algorithms.debugging.fixes import search_fix
 from algorithms.dpm.method import METHOD
 from algorithms.formats.pictures import read_picture
 from algorithms.formats.samples import SAMPLES
@@ -32,7 +32,7 @@ def test_a_lost_object_gets_a_fix_that_works(run, settings, step, parameter):
     broken = run.changed(settings)
     verdict = explain(broken, PEDESTRIAN)
     assert (verdict.found, verdict.lost_at) == (False, step)
-    changes = find_fix(broken, PEDESTRIAN, verdict).changes
+    changes = search_fix(broken, PEDESTRIAN, verdict).fix.changes
     assert parameter in changes
     assert explain(broken.changed(changes), PEDESTRIAN).found
 
