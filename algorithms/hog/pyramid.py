@@ -4,13 +4,14 @@ A window is named by (level, row, col). Boxes are in pixels of the input step's 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from algorithms.boxes import clip
+from algorithms.boxes import FOUND_IOU, clip
 from algorithms.hog.model import HogModel
 from algorithms.pipeline import Array, Key, SettingsConflict
 from algorithms.pipeline.picture import Input
@@ -43,6 +44,11 @@ class Pyramid:
     @property
     def windows(self) -> int:
         return sum(level.windows for level in self.levels)
+
+    @cached_property
+    def level_sizes(self) -> Array:
+        """(levels, 2): width, height"""
+        return np.array([level.size for level in self.levels], int).reshape(-1, 2)
 
 
 PYRAMID = Key[Pyramid]("pyramid")
@@ -100,9 +106,26 @@ def window_boxes(pyramid: Pyramid, level: int, row: ArrayLike, col: ArrayLike) -
     return _placed(pyramid, level, row, col, np.array([0, 0, *pyramid.window]))
 
 
-def object_boxes(pyramid: Pyramid, level: int, row: ArrayLike, col: ArrayLike) -> Array:
+def object_boxes(pyramid: Pyramid, level: ArrayLike, row: ArrayLike, col: ArrayLike) -> Array:
     """Give the (..., 4) boxes that windows report: without the margin, and within the picture."""
     return clip(_placed(pyramid, level, row, col, pyramid.object_box), *pyramid.size)
+
+
+def windows_near(pyramid: Pyramid, box: Array) -> tuple[Array, Array, Array]:
+    """Give the level, row and col of all windows that could count as being on a box, in order.
+
+    The IoU of two boxes is at most that of their sides, so rows and columns are tried apart.
+    """
+    grids = np.array([(level.cols, level.rows) for level in pyramid.levels], int).reshape(-1, 2)
+    levels, places = np.arange(len(grids))[:, None], np.arange(grids.max(initial=0))
+    diagonal = object_boxes(pyramid, levels, places, places)  # (levels, places, 4)
+    starts, ends = diagonal[..., :2], diagonal[..., 2:]
+    shared = np.minimum(ends, box[2:]) - np.maximum(starts, box[:2])
+    whole = np.maximum(ends, box[2:]) - np.minimum(starts, box[:2])
+    fits = (shared >= (FOUND_IOU - 1e-9) * whole) & (places[:, None] < grids[:, None])
+    level, row = np.nonzero(fits[..., 1])
+    which, col = np.nonzero(fits[level, :, 0])
+    return level[which], row[which], col
 
 
 def nearest_window(pyramid: Pyramid, level: int, x: float, y: float) -> tuple[int, int]:
@@ -121,11 +144,13 @@ def map_extent(pyramid: Pyramid, level: int) -> Array:
     return np.r_[first, last] * np.tile(_zoom(pyramid, level), 2)
 
 
-def _placed(pyramid: Pyramid, level: int, row: ArrayLike, col: ArrayLike, box: Array) -> Array:
+def _placed(
+    pyramid: Pyramid, level: ArrayLike, row: ArrayLike, col: ArrayLike, box: Array
+) -> Array:
     corners = np.stack(np.broadcast_arrays(col, row, col, row), axis=-1) * pyramid.stride
     return (corners - pyramid.padding + box) * np.tile(_zoom(pyramid, level), 2)
 
 
-def _zoom(pyramid: Pyramid, level: int) -> Array:
+def _zoom(pyramid: Pyramid, level: ArrayLike) -> Array:
     """A level's size is rounded, so its true scale differs a little between x and y."""
-    return np.divide(pyramid.size, pyramid.levels[level].size)
+    return np.divide(pyramid.size, pyramid.level_sizes[np.asarray(level)])

@@ -7,7 +7,7 @@ import numpy as np
 
 from algorithms.boxes import FOUND_IOU, clip, iou
 from algorithms.hog.parameters import MAX_PROPOSALS, PADDING, SCORE_THRESHOLD
-from algorithms.hog.pyramid import PYRAMID, Pyramid, object_boxes
+from algorithms.hog.pyramid import PYRAMID, Pyramid, object_boxes, windows_near
 from algorithms.hog.scores import SCORES
 from algorithms.hog.threshold import THRESHOLD
 from algorithms.pipeline import Array, Report, Run, Settings, checkpoint
@@ -93,11 +93,15 @@ def threshold_report(run: Run, box: Array, label: str | None = None) -> Report:
 def _best_on(run: Run, box: Array) -> _Window | None:
     """Give the highest-scoring of the windows that count as being on a box."""
     pyramid, maps = run[PYRAMID], run[SCORES].maps
-    on_it = [
-        np.where(_overlaps(pyramid, level, box) >= FOUND_IOU, maps[level], -np.inf)
-        for level in _levels(pyramid)
-    ]
-    return _best_window(pyramid, on_it) if any(each.max() > -np.inf for each in on_it) else None
+    level, row, col = windows_near(pyramid, box)
+    boxes = object_boxes(pyramid, level, row, col)
+    if not len(on_it := np.flatnonzero(iou(boxes, box) >= FOUND_IOU)):
+        return None
+    levels = np.split(on_it, np.flatnonzero(np.diff(level[on_it])) + 1)
+    scores = np.concatenate([maps[level[own[0]]][row[own], col[own]] for own in levels])
+    best = on_it[scores.argmax()]
+    focus = {"level": int(level[best]), "row": int(row[best]), "col": int(col[best])}
+    return _Window(focus, boxes[best], float(scores.max()))
 
 
 def _cause_of_no_window(run: Run, box: Array) -> tuple[str, tuple[str, ...], tuple[Settings, ...]]:
