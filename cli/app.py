@@ -24,6 +24,7 @@ COMMANDS = (
     "evaluate",
     "train",
     "sweep",
+    "tune",
     "diagnose",
     "check",
     "models",

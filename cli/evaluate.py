@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from algorithms.debugging.findings import findings_of
+from algorithms.debugging.funnel import LossTracer
 from algorithms.evaluation.curves import DEFAULT_METRIC, METRICS
 from algorithms.evaluation.evaluate import evaluate_method, evaluate_results
 from algorithms.evaluation.scoring import Scorecard
@@ -13,11 +15,12 @@ from algorithms.evaluation.trial import Trial
 from algorithms.foreign.methods import named_method
 from algorithms.formats.coco_results import read_detections
 from algorithms.formats.datasets import read_dataset
-from algorithms.pipeline import InputError, Run
+from algorithms.pipeline import InputError
 from algorithms.pipeline.parameters import as_text, unknown
 from cli import trials
 from cli.options import AsJson, Assignments, ModelName, ModelNames, PresetName, Python
 from cli.output import print_json, print_table, showing_progress
+from cli.why import print_why, why_json
 
 
 def evaluate(
@@ -27,6 +30,9 @@ def evaluate(
         Path | None,
         typer.Option(metavar="PATH", help="COCO results, or the folder of Ultralytics' save_txt."),
     ] = None,
+    why: Annotated[
+        bool, typer.Option("--why", help="Count the misses by the step that lost them.")
+    ] = False,
     metric: trials.Metric = DEFAULT_METRIC,
     split: trials.Split = None,
     limit: trials.Limit = None,
@@ -55,8 +61,9 @@ def evaluate(
         chosen = named_method(method, python=python)
         choices = assignments, model, preset, model_names
         trial = trials.start_trial(partial(read, limit), chosen, choices, renames)
+        tracer = LossTracer(trial) if why else None
         with showing_progress():
-            evaluation = evaluate_method(trial, metric)
+            evaluation = evaluate_method(trial, metric, tracer)
     elif detections and not method:
         if assignments or model or model_names or preset or renames:
             raise InputError(
@@ -65,20 +72,23 @@ def evaluate(
             )
         if python:
             raise InputError("--python goes with --method, not with --detections")
-        results = read_detections(detections)
-        evaluation = evaluate_results(read(), results, metric, limit, first_id)
+        results, tracer = read_detections(detections), LossTracer() if why else None
+        evaluation = evaluate_results(read(), results, metric, limit, first_id, tracer)
         trials.introduce(evaluation.dataset, f"; detections with {evaluation.reading}")
     else:
         raise InputError("give either --method or --detections")
 
-    card = evaluation.card
+    card, findings = evaluation.card, findings_of(evaluation, tracer) if tracer else None
     if as_json:
         coco = {"coco": card.coco_summary()} if metric == "coco" else {}
-        print_json({"map": card.map, "ap": card.ap, "recall": card.recall, **coco})
+        reasons = why_json(findings) if findings else {}
+        print_json({"map": card.map, "ap": card.ap, "recall": card.recall, **coco, **reasons})
     else:
         _print_tables(card)
         if trial:
             _print_threshold(card, trial)
+        if findings:
+            print_why(findings)
     trials.finish(evaluation.notes, evaluation.problems)
 
 
@@ -98,11 +108,10 @@ def _print_tables(card: Scorecard) -> None:
 
 def _print_threshold(card: Scorecard, trial: Trial) -> None:
     """The table is of the whole curve. Say where on it the detector, as it is set, stands."""
-    if (cutoff := trial.method.cutoff) is None:
+    if (cutoff := trial.method.cutoff) is None or (value := trial.cutoff_value) is None:
         return
     name, lowered = cutoff.parameter, cutoff.parameter not in trial.settings
-    value = Run(trial.method, trial.sources, trial.settings).settings[name]
-    point = card.curve().at(float(value) + cutoff.offset)
+    point = card.curve().at(value + cutoff.offset)
     lowest = "every score" if trial.method.open_classes else f"{name} {cutoff.lowest:g}"
     print(f"\nThe table goes down to {lowest}." if lowered else "")
     print(

@@ -46,7 +46,7 @@ def result_step(source: Key[Candidates]) -> Step:
         An earlier step whose result is `Candidates`, usually `NMS`. Its (n, 4) boxes are ranked,
         clipped, and mapped from the input step's picture back to the pixels of the file.
     """
-    return Step(RESULT.made_by(final_detections, INPUT, source))
+    return Step(RESULT.made_by(final_detections, INPUT, source), reads_pixels=False)
 
 
 def nms_parameters(iou_threshold: float, overlap: str, classes: bool) -> tuple[Parameter, ...]:

@@ -1,6 +1,7 @@
 """Why not here? Follow an object through a run, from the reports of the steps that drop boxes."""
 
 import html
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,7 @@ from algorithms.boxes import FOUND_IOU, area, clip, describe_box, iou
 from algorithms.boxes.result import RESULT
 from algorithms.debugging.classes import detection_of, own_class
 from algorithms.debugging.shrinking import blame_shrinking
-from algorithms.pipeline import Array, InputError, Report, Run
+from algorithms.pipeline import Array, InputError, Method, Report, Run
 from algorithms.pipeline.picture import INPUT
 
 
@@ -46,14 +47,13 @@ def explain(run: Run, box: ArrayLike, label: str | None = None) -> Explanation:
     label, a detection of any class finds the object, and `found_as` says which it was.
     """
     box, own = _checked(run, box), own_class(run, label)
-    prepared, detections = run[INPUT], run[RESULT].detections
-    seen, found = prepared.from_original(box), is_found(run, box, label)
-    if not found and area(clip(seen, *prepared.size)) < FOUND_IOU * area(seen):
+    detections, found = run[RESULT].detections, is_found(run, box, label)
+    seen = run[INPUT].from_original(box)
+    if not found and _is_out_of_sight(run, seen):
         reason = "Most of it lies outside the picture that the detector sees."
         return Explanation("input", reason, {"input": Report(False, reason)}, label)
 
-    steps = run.method.lineage(RESULT)
-    reports = {step.name: step.report(run, seen, own) for step in steps if step.report}
+    reports = {name: report(run, seen, own) for name, report in _reporters(run).items()}
     reports["result"] = _result_report(run, box, own)
     trail = {name: report for name, report in reports.items() if report.survived}
     best = detections.best_on(box, own if found else None)
@@ -62,7 +62,7 @@ def explain(run: Run, box: ArrayLike, label: str | None = None) -> Explanation:
         return Explanation(None, reports["result"].reason, trail, label, found_as)
 
     names = list(reports)
-    place = names.index(list(trail)[-1]) + 1 if trail else 0  # Just after the last that had it.
+    place = names.index(_step_after_last(list(_reporters(run)), trail.__contains__))
     setbacks = tuple(reports[name] for name in names[:place] if name not in trail)
     loss = trail[names[place]] = blame_shrinking(run, box, reports[names[place]])
     reason = loss.reason
@@ -71,11 +71,46 @@ def explain(run: Run, box: ArrayLike, label: str | None = None) -> Explanation:
     return Explanation(names[place], reason, trail, label, found_as, setbacks)
 
 
+def losing_step(run: Run, box: Array, label: str | None = None) -> str | None:
+    """Give `explain`'s `lost_at`, from as few reports as it takes."""
+    if is_found(run, box, label):
+        return None
+    seen, own, reporters = run[INPUT].from_original(box), own_class(run, label), _reporters(run)
+    if _is_out_of_sight(run, seen):
+        return "input"
+    return _step_after_last(list(reporters), lambda name: reporters[name](run, seen, own).survived)
+
+
+def losing_steps(method: Method) -> tuple[str, ...]:
+    """Give the steps at which an object can be lost, in order."""
+    between = (step.name for step in method.lineage(RESULT) if step.report)
+    return tuple(dict.fromkeys(("input", *between, "result")))
+
+
 def mistaken(found_as: str, label: str | None, loss: Report) -> str:
     """Say "Found, but as a car: bus scored 0.21"."""
     article = "an" if found_as.lower().startswith(tuple("aeiou")) else "a"
     own = f"no {label} is left" if loss.score is None else f"{label} scored {loss.score:.2g}"
     return f"Found, but as {article} {found_as}: {own}"
+
+
+def _reporters(run: Run) -> dict[str, Callable[[Run, Array, str | None], Report]]:
+    return {step.name: step.report for step in run.method.lineage(RESULT) if step.report}
+
+
+def _step_after_last(steps: list[str], had_it: Callable[[str], bool]) -> str:
+    """An object is lost just after the last step that had a candidate for it."""
+    lost_at = "result"
+    for step in reversed(steps):
+        if had_it(step):
+            break
+        lost_at = step
+    return lost_at
+
+
+def _is_out_of_sight(run: Run, seen: Array) -> bool:
+    inside = area(clip(seen, *run[INPUT].size))
+    return bool(inside == 0 or inside < FOUND_IOU * area(seen))
 
 
 def _checked(run: Run, corners: ArrayLike) -> Array:

@@ -1,6 +1,7 @@
 """Precision and recall down a ranked list of detections, and the area under them."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -43,6 +44,11 @@ class Curve:
     hits: Array  # (n,) how many of the detections up to here are hits
     objects: int
 
+    @classmethod
+    def of_ranked(cls, scores: Array, outcomes: Array, objects: int) -> Self:
+        counts = outcomes != Outcome.IGNORED.value
+        return cls(scores[counts], np.cumsum(outcomes[counts] == Outcome.HIT.value), objects)
+
     @property
     def precision(self) -> Array:
         return self.hits / np.arange(1, len(self.hits) + 1)
@@ -83,5 +89,4 @@ class Curve:
 def precision_recall(scores: Array, outcomes: Array, objects: int) -> Curve:
     """Rank detections from any number of pictures. Equal scores keep their order."""
     order = np.argsort(-scores, kind="stable")
-    order = order[outcomes[order] != Outcome.IGNORED]
-    return Curve(scores[order], np.cumsum(outcomes[order] == Outcome.HIT), objects)
+    return Curve.of_ranked(scores[order], outcomes[order], objects)

@@ -1,11 +1,13 @@
 """Score a method, or another tool's detections, on a data set."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from algorithms.boxes import Detections
+from algorithms.boxes.result import RESULT
 from algorithms.evaluation.class_ids import read_ids
 from algorithms.evaluation.curves import DEFAULT_METRIC
 from algorithms.evaluation.labels import relabelled, some
@@ -16,7 +18,10 @@ from algorithms.formats.layouts import key_of
 from algorithms.formats.pictures import picture_size
 from algorithms.formats.text import as_path, tidy
 from algorithms.formats.truth import Ambiguous, Dataset, Example
-from algorithms.pipeline import Array, InputError, report_progress
+from algorithms.pipeline import Array, InputError, Run, report_progress
+
+# Gets each picture's run or detections, its objects, and what `Scorer.add_now` says of those.
+Watcher = Callable[[Run | Detections, Example, Array], None]
 
 
 @dataclass(frozen=True)
@@ -29,12 +34,18 @@ class Evaluation:
     reading: str = ""  # For a file of detections: how its ids were read.
 
 
-def evaluate_method(trial: Trial, metric: str = DEFAULT_METRIC) -> Evaluation:
+def evaluate_method(
+    trial: Trial, metric: str = DEFAULT_METRIC, watch: Watcher | None = None
+) -> Evaluation:
     """Detect in one picture at a time, and keep only how each detection fared."""
     scorer, seconds = Scorer(trial.labels, metric), []
     problems: list[str] = []
     for number, example, run in trial.runs(problems):
-        scorer.add(number, *trial.compared(run, example.truth))
+        detections, truth = trial.compared(run[RESULT].detections, example.truth)
+        if watch:
+            watch(run, example, scorer.add_now(number, detections, truth))
+        else:
+            scorer.add(number, detections, truth)
         seconds.append(run.total_seconds())
     card = scorer.scorecard()
     notes = (*trial.dataset.notes, *_emptiness(card))
@@ -47,6 +58,7 @@ def evaluate_results(
     metric: str = DEFAULT_METRIC,
     limit: int | None = None,
     first_id: int | None = None,
+    watch: Watcher | None = None,
 ) -> Evaluation:
     """Score a file of detections on the first `limit` pictures; the others help to read its ids."""
     require_objects(dataset)
@@ -60,7 +72,10 @@ def evaluate_results(
         report_progress(done / len(dataset), example.picture.name)
         own = detections[np.array(sorted(rows[number]), int)]
         own = _in_pixels(own, example) if results.from_text and len(own) else own
-        scorer.add(number, own, example.truth)
+        if watch:
+            watch(own, example, scorer.add_now(number, own, example.truth))
+        else:
+            scorer.add(number, own, example.truth)
     card = scorer.scorecard()
     notes = [*dataset.notes, *notes, *_emptiness(card)]
     return Evaluation(dataset, card, None, tuple(notes), (), reading.about)

@@ -1,101 +1,97 @@
-"""The errors at a threshold, sorted into kinds (after Hoiem, Chodpathumwan and Dai 2012)."""
+"""Lists of a scorecard's detections and objects, the worst first, and close-ups of them."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import cv2
 import numpy as np
 
-from algorithms.boxes import FOUND_IOU, area
-from algorithms.evaluation.matching import Outcome
+from algorithms.boxes import area
+from algorithms.evaluation.errors import KINDS, Error
 from algorithms.evaluation.scoring import Scorecard
 from algorithms.formats.pictures import read_picture
 from algorithms.formats.truth import Example
 from algorithms.pipeline import Array
 
-NEAR_IOU = 0.1  # A false alarm that overlaps an object less is not about that object.
-KINDS = {
-    "missed": "Objects that no detection found",
-    "background": "Detections where there is no object",
-    "poor box": f"Detections on an object, but with an IoU under {FOUND_IOU}",
-    "duplicate": "Further detections of an object that was already found",
-    "wrong label": "Detections on an object of another class",
-}
-
 
 @dataclass(frozen=True)
 class Mistake:
-    kind: str
+    is_object: bool  # or else a detection
     picture: int  # Its place among the data set's examples.
-    box: Array  # (4,) the detection's, or the missed object's
+    box: Array  # (4,)
     label: str
-    score: float | None  # For a miss: the score under the threshold at which it is found, if any.
-    overlap: float  # A detection's best IoU with an object of its label.
+    score: float | None  # For an object: the score at which it is found, if any.
+    overlap: float | None  # Of a poor box, with the object that it is on.
 
 
 @dataclass(frozen=True)
 class Mistakes:
-    count: int
-    worst: tuple[Mistake, ...]
+    records: Array  # Some of a scorecard's `detections`, or of its `objects`.
+    labels: tuple[str, ...]
+
+    @classmethod
+    def of_objects(cls, card: Scorecard, chosen: Array) -> Self:
+        """The furthest from found come first, and then the largest. `chosen` is (objects,) bool."""
+        objects = card.objects[chosen]
+        return cls(objects[np.lexsort((-area(objects["box"]), objects["found_at"]))], card.labels)
+
+    @classmethod
+    def of_detections(cls, card: Scorecard, chosen: Array) -> Self:
+        """The surest come first. `chosen` is (detections,) bool."""
+        rows = card.detections[chosen]
+        return cls(rows[np.argsort(-rows["score"], kind="stable")], card.labels)
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def __getitem__(self, index: int) -> Mistake:
+        record = self.records[index]
+        is_object = "found_at" in record.dtype.names
+        score = float(record["found_at" if is_object else "score"])
+        return Mistake(
+            is_object,
+            int(record["picture"]),
+            np.array(record["box"], np.float64),
+            self.labels[int(record["label"])],
+            score if np.isfinite(score) else None,
+            None if is_object or record["error"] != Error.POOR_BOX else float(record["overlap"]),
+        )
 
 
 @dataclass(frozen=True)
 class CloseUp:
     pixels: Array  # (side, side[, 3]) uint8: the mistake with some of its surroundings
-    box: Array  # (4,) in those pixels
-    objects: Array  # (n, 4) the picture's ground truth, in those pixels
+    zoom: float
+    offset: Array  # (4,)
+
+    def placed(self, boxes: Array) -> Array:
+        """Map boxes from the pixels of the file to these."""
+        return boxes * self.zoom + self.offset
 
 
 def worst_mistakes(
-    card: Scorecard, threshold: float = -np.inf, label: str | None = None, most: int = 24
+    card: Scorecard, threshold: float = -np.inf, label: str | None = None
 ) -> dict[str, Mistakes]:
-    """Give each kind's worst: the surest false alarms, and the misses furthest from found."""
-    rows, objects = card.detections, card.objects
-    if label is not None:
-        rows, objects = card.records_of(label)
-    found_at = objects["found_at"]
-    lost = objects[objects["counted"][:, 0] & ((found_at < threshold) | (found_at == -np.inf))]
-    lost = lost[np.lexsort((-area(lost["box"]), lost["found_at"]))]  # Then the largest first.
-    rows = rows[rows["score"] >= threshold]
-    rows = rows[np.argsort(-rows["score"], kind="stable")]
-
-    outcomes = rows["outcomes"][:, 0, 0]
-    false = outcomes == Outcome.FALSE_ALARM
-    confused = false & (rows["confusion"] >= FOUND_IOU)
-    near = false & ~confused & (rows["overlap"] >= NEAR_IOU)
-    groups = {
-        "missed": lost,
-        "background": rows[false & ~confused & ~near],
-        "poor box": rows[near],
-        "duplicate": rows[outcomes == Outcome.DUPLICATE],
-        "wrong label": rows[confused],
-    }
+    """Give the errors at a threshold, by kind."""
+    kept = (card.detections["score"] >= threshold) & card.of_label(card.detections, label)
+    lost = card.missed(threshold) & card.of_label(card.objects, label)
     return {
-        kind: Mistakes(len(group), tuple(_mistake(card, kind, record) for record in group[:most]))
-        for kind, group in groups.items()
+        kind: Mistakes.of_objects(card, lost)
+        if kind == "missed"
+        else Mistakes.of_detections(card, kept & (card.detections["error"] == Error.named(kind)))
+        for kind in KINDS
     }
 
 
-def close_up(example: Example, box: Array, side: int) -> CloseUp:
-    """Cut out a square around a box. What lies beyond the picture is black."""
+def close_up(example: Example, box: Array | None, side: int) -> CloseUp:
+    """Cut out a square around a box, or with None the whole picture. All beyond is black."""
     picture = read_picture(example.picture)
-    zoom = side / max(1.5 * (box[2:] - box[:2]).max(), 24)
+    room = 1.0 if box is None else 1.5
+    box = np.array([0, 0, *picture.shape[1::-1]]) if box is None else box
+    zoom = side / max(room * (box[2:] - box[:2]).max(), 24)
     shift = side / 2 - zoom * (box[:2] + box[2:]) / 2
     shrink = min(zoom, 1.0)  # warpAffine alone would alias.
     size = np.maximum(np.rint(np.multiply(picture.shape[1::-1], shrink)), 1).astype(int)
     picture = cv2.resize(picture, size.tolist(), interpolation=cv2.INTER_AREA)
     transform = np.c_[np.eye(2) * zoom / shrink, shift + (zoom / shrink - 1) / 2]
-    pixels, offset = cv2.warpAffine(picture, transform, (side, side)), np.tile(shift, 2)
-    return CloseUp(pixels, box * zoom + offset, example.truth.boxes * zoom + offset)
-
-
-def _mistake(card: Scorecard, kind: str, record: np.void) -> Mistake:
-    missed = kind == "missed"
-    score = float(record["found_at" if missed else "score"])
-    return Mistake(
-        kind,
-        int(record["picture"]),
-        np.array(record["box"], np.float64),
-        card.labels[int(record["label"])],
-        score if np.isfinite(score) else None,
-        0.0 if missed else float(record["overlap"]),
-    )
+    return CloseUp(cv2.warpAffine(picture, transform, (side, side)), zoom, np.tile(shift, 2))

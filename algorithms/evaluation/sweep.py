@@ -11,8 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
+from algorithms.boxes.result import RESULT
 from algorithms.evaluation.curves import DEFAULT_METRIC
-from algorithms.evaluation.scoring import Scorer
+from algorithms.evaluation.scoring import BATCH, Scorer
 from algorithms.evaluation.trial import Trial
 from algorithms.formats.files import atomic_write
 from algorithms.pipeline import (
@@ -21,7 +22,6 @@ from algorithms.pipeline import (
     Integer,
     Parameter,
     Real,
-    Run,
     Settings,
     SettingsConflict,
     Value,
@@ -112,7 +112,7 @@ def run_sweep(
     and the sweep leave it unset. None is its default.
     """
     grid = _grid(trial, axes)
-    scorers = [Scorer(trial.labels, metric) for _ in grid]
+    scorers = [Scorer(trial.labels, metric, 10 * BATCH // len(grid)) for _ in grid]
     seconds: list[list[float]] = [[] for _ in grid]
     conflicts: dict[int, str] = {}
     problems: list[str] = []
@@ -122,7 +122,7 @@ def run_sweep(
             report_progress(share, example.picture.name)
             run = run.changed(changes)
             try:
-                scorers[at].add(number, *trial.compared(run, example.truth))
+                scorers[at].add(number, *trial.compared(run[RESULT].detections, example.truth))
                 seconds[at].append(run.total_seconds())
             except SettingsConflict as conflict:
                 conflicts[at] = str(conflict)
@@ -181,8 +181,9 @@ def _least_score(trial: Trial, changes: Settings, threshold: float | None) -> fl
     cutoff = trial.method.cutoff
     if cutoff is None or cutoff.parameter in {*trial.settings, *changes}:
         return -math.inf  # The runs have applied it themselves.
-    default = float(Run(trial.method, trial.sources).defaults[cutoff.parameter])
-    return (default if threshold is None else threshold) + cutoff.offset
+    value = trial.cutoff_value if threshold is None else threshold
+    assert value is not None
+    return value + cutoff.offset
 
 
 def _point(changes: Settings, scorer: Scorer, seconds: list[float], least_score: float) -> Point:

@@ -9,7 +9,6 @@ from typing import Protocol, Self, runtime_checkable
 import numpy as np
 
 from algorithms.boxes import Detections
-from algorithms.boxes.result import RESULT
 from algorithms.evaluation.labels import ANY_OBJECT, pair_labels, relabelled, some
 from algorithms.evaluation.open_labels import OpenLabels
 from algorithms.formats.pictures import read_picture
@@ -115,40 +114,65 @@ class Trial:
             self.method.parameters, {**own, **lowered, **self.settings, **(changes or {})}
         )
 
+    @cached_property
+    def cutoff_value(self) -> float | None:
+        """The cutoff's parameter as it is in force: as it was set, or else its default."""
+        if (cutoff := self.method.cutoff) is None:
+            return None
+        return float(Run(self.method, self.sources, self.settings).settings[cutoff.parameter])
+
     def runs(self, problems: list[str]) -> Iterator[tuple[int, Example, Run]]:
-        """Yield a run on each picture that can be read, and note the others in `problems`.
+        """Yield a run on each picture that can be read, and note the others in `problems`."""
+        self.require_pictures()
+        examples = self.dataset.examples
+        for done, number in enumerate(scoring_order(self.dataset)):
+            report_progress(done / len(examples), examples[number].picture.name)
+            if run := self.run_on(number, problems):
+                yield number, examples[number], run
+        if len(problems) == len(examples):
+            raise InputError(problems[0])
+        self.require_a_pair()
+
+    def run_on(self, number: int, problems: list[str]) -> Run | None:
+        """Give the run on one picture. If that cannot be read, note it in `problems`.
 
         Runs have no cache, so nothing of a picture outlives it: a changed run still shares the
         steps that the change leaves alone.
         """
-        settings, examples, _ = self.all_settings(), self.dataset.examples, self.pairs
+        example = self.dataset.examples[number]
+        try:
+            pixels = read_picture(example.picture)
+        except InputError as error:
+            problems.append(str(error))
+            return None
+        picture = Source(pixels, str(number), example.name, example.picture)
+        sources = {"picture": picture, **self.sources}
+        if DATASET in self.method.source_names:
+            sources[DATASET] = Source(self.dataset, str(self.dataset.path), "")
+        return Run(self.method, sources, self.all_settings(), Cache(budget=0))
+
+    def require_pictures(self) -> None:
+        """Refuse, before any work, what cannot be scored."""
+        examples, *_ = self.dataset.examples, self.all_settings(), self.pairs
         require_objects(self.dataset)
         if not any(example.picture.is_file() for example in examples):
             raise InputError(
                 f"{self.dataset.path}: its pictures are missing, such as {examples[0].picture}"
             )
-        for done, number in enumerate(scoring_order(self.dataset)):
-            example = examples[number]
-            report_progress(done / len(examples), example.picture.name)
-            try:
-                picture = Source(
-                    read_picture(example.picture), str(number), example.name, example.picture
-                )
-            except InputError as error:
-                problems.append(str(error))
-                continue
-            sources = {"picture": picture, **self.sources}
-            if DATASET in self.method.source_names:
-                sources[DATASET] = Source(self.dataset, str(self.dataset.path), "")
-            yield number, example, Run(self.method, sources, settings, Cache(budget=0))
-        if len(problems) == len(examples):
-            raise InputError(problems[0])
+
+    def require_a_pair(self) -> None:
+        """After the work: refuse a score of 0 that comes only from two ways of naming things."""
         if self.method.open_classes:
             self._open_labels.require_a_pair()
 
-    def compared(self, run: Run, truth: Truth) -> tuple[Detections, Truth]:
+    def own_labels(self, label: str) -> tuple[str | None, ...]:
+        """Give the model's names for one of the data's labels. None stands for any class."""
+        if not (self.sources or self.method.open_classes):
+            return (None,)
+        return tuple(own for own, theirs in self.pairs.items() if theirs == label) or (label,)
+
+    def compared(self, detections: Detections, truth: Truth) -> tuple[Detections, Truth]:
         """Give a run's detections and the truth, with labels that can be compared."""
-        detections = run[RESULT].detections
         if self.method.open_classes:
             self._open_labels.meet(detections.labels.tolist())
         if self.sources or self.method.open_classes:

@@ -58,6 +58,8 @@ class Step:
     examined: Callable[[Run], tuple[int, str]] | None = None
     # The code to read beside the paper, where the stage only hands on to it or to a kernel.
     plain: tuple[Callable[..., object], ...] = ()
+    # False if it takes only the size of its inputs' pictures, which then need not be kept for it.
+    reads_pixels: bool = True
 
     @property
     def name(self) -> str:

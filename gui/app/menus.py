@@ -185,6 +185,8 @@ class Menus:
     def _debug(self, menu: QMenu) -> None:
         window = self.window
         self.add(menu, "Why not here?", window.why.invite, "Ctrl+D")
+        self.add(menu, "Next of the bench's list", partial(window.why.move_on, 1), "N")
+        self.add(menu, "Previous of the bench's list", partial(window.why.move_on, -1), "P")
         menu.addSeparator()
         self.add(menu, "Step over", window.stepper.step_over, "F10")
         self.add(menu, "Step into", window.stepper.step_into, "F11")

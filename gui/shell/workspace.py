@@ -40,6 +40,9 @@ class Workspace(QObject):
     baseline_changed = Signal()  # pinned, replaced or dropped
     marks_changed = Signal()  # the marked box, or the armed tool
     asked = Signal()  # "What became of the object in the marked box?"
+    touring = Signal(
+        object
+    )  # A tool has opened one of a list of objects: a Tour, or None to end it.
     message = Signal(str)  # Something went wrong, or needs the user's eye.
     status = Signal(str)  # Something went well.
     fetch_needed = Signal(object, object)  # NotFetched, and the Request to repeat afterwards

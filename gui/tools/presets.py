@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QApplication, QInputDialog, QMenu
+from PySide6.QtWidgets import QApplication, QInputDialog, QMenu, QWidget
 
 from algorithms.debugging.snippets import as_command, as_opencv, as_python
 from algorithms.foreign.methods import loaded_as
@@ -31,6 +31,19 @@ def copy_settings(window: Frame, form: str) -> None:
     window.statusBar().showMessage(f"Copied the settings as {form}.", 4000)
 
 
+def save_preset(parent: QWidget, run: Run) -> str:
+    """Ask for a name. Gives what to tell the user, or nothing if they cancel."""
+    from algorithms.formats import presets  # pydantic is slow to import.
+
+    name = QInputDialog.getText(parent, "Save preset", "Name for these settings:")[0].strip()
+    question = f"There is a preset called {name} already."
+    taken = presets.read_presets(run.method.name)  # Another window may have saved one by now.
+    if not name or (name in taken and not confirm(parent, "Save preset", question, "Replace")):
+        return ""
+    presets.write_preset(run.method.name, name, presets.preset_of(run))
+    return f"Saved. Commands take it too: --preset {shlex.quote(name)}"
+
+
 def fill_menu(
     window: Frame, menu: QMenu, add: Callable[[QMenu, str, Callable[[], object]], object]
 ) -> None:
@@ -45,12 +58,8 @@ def fill_menu(
         workspace.message.emit(str(error))
 
     def save() -> None:
-        name = QInputDialog.getText(window, "Save preset", "Name for these settings:")[0].strip()
-        question = f"There is a preset called {name} already."
-        taken = presets.read_presets(method.name)  # Another window may have saved one by now.
-        if name and (name not in taken or confirm(window, "Save preset", question, "Replace")):
-            presets.write_preset(method.name, name, presets.preset_of(workspace.run))
-            workspace.status.emit(f"Saved. Commands take it too: --preset {shlex.quote(name)}")
+        if saved := save_preset(window, workspace.run):
+            workspace.status.emit(saved)
 
     def use(name: str) -> None:
         settings, model = presets.find_preset(method, name)

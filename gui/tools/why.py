@@ -1,6 +1,8 @@
 """Why not here? The trail of the marked object through the steps, and the fix."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -30,6 +32,16 @@ _INVITATION = (
     "Draw a box on an object that was missed, to learn which step lost it and what would "
     "recover it. Or click a detection in the Result step, to trace it back."
 )
+
+
+@dataclass(frozen=True)
+class Tour:
+    """A list of objects that the debugger is taken through."""
+
+    about: str
+    index: int
+    count: int
+    open: Callable[[int], None]
 
 
 def arm_on_picture(workspace: Workspace, view: LessonView, tool: str) -> None:
@@ -63,7 +75,16 @@ class WhyPanel(QWidget):
         self.apply.setObjectName("primary")
         self._trail = scrolling(QScrollArea())
         answer = self.verdict, self.remedy, self.apply
-        fill(self, column(self.draw, self._class_row, *answer, (self._trail, 1)), 3)
+        self.tour: Tour | None = None
+        self.place, self._listed = label(style="caption"), label(style="muted", wrap=True)
+        self.previous = button("‹ P", partial(self.move_on, -1), "The previous one (P)")
+        self.next = button("N ›", partial(self.move_on, 1), "The next one (N)")
+        leave = button("×", partial(self._take_tour, None), "Leave this list")
+        turning = row((self.place, 1), self.previous, self.next, leave)
+        self._touring = column(turning, self._listed, spacing=2)
+        self._touring.hide()
+        workspace.touring.connect(self._take_tour)
+        fill(self, column(self._touring, self.draw, self._class_row, *answer, (self._trail, 1)), 3)
         workspace.asked.connect(self._asked)
         workspace.marks_changed.connect(self._marks_changed)
         workspace.run_changed.connect(self._answer)
@@ -80,6 +101,19 @@ class WhyPanel(QWidget):
         else:
             self.workspace.arm("")
             self.workspace.message.emit("Choose a detector first.")
+
+    def move_on(self, by: int) -> None:
+        if self.tour and 0 <= self.tour.index + by < self.tour.count:
+            self.tour.open(self.tour.index + by)
+
+    def _take_tour(self, tour: Tour | None) -> None:
+        self.tour = tour
+        self._touring.setVisible(tour is not None)
+        if tour:
+            self.place.setText(f"{tour.index + 1:,} of {tour.count:,}")
+            self._listed.setText(tour.about)
+            self.previous.setEnabled(tour.index > 0)
+            self.next.setEnabled(tour.index + 1 < tour.count)
 
     def restyle(self) -> None:
         if self.explanation:

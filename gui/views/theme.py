@@ -153,7 +153,8 @@ class Theme:
         QSlider#large::sub-page:horizontal {{ background: {self.fill("current")}; }}
         QSlider#large::handle:horizontal {{ width: {2 * knob}px; margin: {5 - knob}px 0;
                                             border-radius: {knob}px; }}
-        QCheckBox::indicator:unchecked {{ border: 1px solid {ink("muted")}; border-radius: 2px; }}
+        QCheckBox::indicator:unchecked, QListWidget::indicator:unchecked {{
+            border: 1px solid {ink("muted")}; border-radius: 2px; }}
         QCheckBox::indicator:checked {{ border: 1px solid {ink("text")}; border-radius: 2px;
                                         background: {self.fill("current")}; }}
         QScrollArea, QTabWidget::pane {{ border: none; }}

@@ -43,9 +43,10 @@ def test_dragging_the_threshold_changes_the_errors_and_can_be_applied(app, bench
     assert tab.evaluation.card.ap == {"<b>face</b>": 0.5}
     assert tab.threshold == 4  # More than min_neighbors, 3.
 
-    app.drag(tab.plot, (0.3, 0.9), (0.5, 0.05)).settle(background=True)
+    plot = tab.view.widgets["curve"]
+    app.drag(plot, (0.3, 0.9), (0.5, 0.05)).settle(background=True)
     assert tab.gallery.kinds.buttons["background"].text() != "Background\n0"
-    app.drag(tab.plot, (0.5, 0.05), (0.5, 1)).settle(background=True)
+    app.drag(plot, (0.5, 0.05), (0.5, 1)).settle(background=True)
     assert tab.gallery.kinds.buttons["background"].text() == "Background\n0"
     assert "Finds 1 of 2 objects, with 0 false alarms" in tab.counts.text()
     push(app, tab.apply)
@@ -75,7 +76,7 @@ def test_a_detections_file(app, bench, tmp_path, count):
     entry = {"image_id": "a", "category_id": 1, "bbox": [300, 400, 80, 80], "score": 0.4}
     (tmp_path / "found.json").write_text(json.dumps([entry] * count))
     bench.accuracy.score_file(tmp_path / "found.json")
-    app.settle(background=True).click(bench.accuracy.plot, (0.5, 0.5))
+    app.settle(background=True).click(bench.accuracy.view.widgets["curve"], (0.5, 0.5))
     assert f"Finds {count} of 2" in bench.accuracy.counts.text()
     assert not bench.accuracy.apply.isVisible()
 

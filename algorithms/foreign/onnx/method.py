@@ -85,7 +85,7 @@ METHOD = Method(
             report=reports.threshold_report,
         ),
         nms_step(THRESHOLD, iou_threshold=0.45, classes=True),
-        Step(MAPPING.made_by(stages.map_back, NMS, INPUT, FITTING)),
+        Step(MAPPING.made_by(stages.map_back, NMS, INPUT, FITTING), reads_pixels=False),
         result_step(MAPPING),
     ),
     models=MODELS,

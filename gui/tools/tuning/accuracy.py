@@ -1,4 +1,4 @@
-"""Precision against recall, with the threshold on the curve, and the errors that it leaves."""
+"""One evaluation in several views, beside the objects that the chosen part stands for."""
 
 import html
 from collections.abc import Callable
@@ -11,31 +11,30 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from algorithms.boxes.result import RESULT
-from algorithms.evaluation.curves import METRICS
-from algorithms.evaluation.evaluate import Evaluation, evaluate_method, evaluate_results
-from algorithms.evaluation.mistakes import Mistake
+from algorithms.evaluation.evaluate import Evaluation
+from algorithms.evaluation.label_faults import accept
+from algorithms.evaluation.mistakes import Mistake, Mistakes
 from algorithms.evaluation.thresholds import ThresholdScale
 from algorithms.evaluation.trial import Trial
-from algorithms.foreign.detections.method import METHOD as FILE_METHOD
-from algorithms.foreign.detections.method import settings_for
-from algorithms.formats.coco_results import read_detections
-from algorithms.pipeline import Run
 from gui.shell.dialogs import choose_file, file_filter
-from gui.shell.opening import Request
-from gui.shell.workspace import ANY_CLASS, Workspace
-from gui.state.bench import AccuracyState
+from gui.shell.sheet_view import SheetView
+from gui.shell.workspace import Workspace
+from gui.state.actions import Reply, Select, actions_in
+from gui.state.bench import VIEWS, AccuracyState, Report
 from gui.tools.tuning.gallery import MistakeGallery
 from gui.tools.tuning.job import JobBar
+from gui.tools.tuning.measuring import report_on_file, report_on_method
 from gui.tools.tuning.picker import DatasetPicker, request_for
+from gui.tools.tuning.sheets.charts import Listing
+from gui.tools.tuning.sheets.curves import curve_sheet, empty_curve
+from gui.tools.tuning.sheets.views import view_of
+from gui.tools.tuning.visits import Visits
 from gui.tools.widgets import combo, yielding
-from gui.views import Axis, Curve, Label, Points, plural
-from gui.views.controls import IndexSlider
+from gui.views import plural
+from gui.views.controls import IndexSlider, Segments
 from gui.views.layout import button, column, fill, label, row
-from gui.views.plot import PlotView
-from gui.views.pointer import Point
 
-_AXES = {"x": Axis("recall: share of the objects found", (0, 1.02))}
-_AXES["y"] = Axis("precision: share of the detections that are right", (0, 1.05))
+_AT_ANY_THRESHOLD = ("funnel", "gains", "faults")  # Views that the slider does not move.
 
 
 class AccuracyTab(QWidget):
@@ -44,13 +43,12 @@ class AccuracyTab(QWidget):
     def __init__(self, workspace: Workspace, picker: DatasetPicker, job: JobBar) -> None:
         super().__init__()
         self.workspace, self._picker, self._job = workspace, picker, job
-        self.evaluation: Evaluation | None = None
+        self.report: Report | None = None
         self.scale: ThresholdScale | None = None
         self.state = AccuracyState()
         self._trial: Trial | None = None  # None when a file of detections was scored.
-        self._subject = ""
         self._terms: tuple[object, ...] = ()  # The picker's, when it was measured.
-        self._ranking = workspace.workers.background()
+        self._ranking, self._composing = (workspace.workers.background() for _ in range(2))
         self.start = button("Evaluate", self.evaluate)
         self.start.setObjectName("primary")
         self.from_file = button("Score a detections file…", self._choose_detections)
@@ -61,21 +59,28 @@ class AccuracyTab(QWidget):
             self.first_id.addItem(text, value)
         self.first_id.activated.connect(self._change_first_id)
         self.labels = combo("Label")
-        self.labels.activated.connect(self._choose_label)
-        self.plot, self.slider = PlotView(), IndexSlider("Threshold", self._slide)
-        self.plot.on.pick = self._pick
+        self.labels.activated.connect(lambda: self.choose(label=self.labels.currentData()))
+        self.views = Segments(VIEWS, lambda view: self.choose(view=view))
+        self.view = SheetView(workspace, self._perform)
+        self.slider = IndexSlider("Threshold", self._slide)
         self.best = button("Best F1", lambda: self.move_to(self.scale.best if self.scale else 0))
         self.apply = button("Use this threshold", self._apply, "Set it in the main window")
-        self.gallery = MistakeGallery(workspace.workers, self._choose_kind)
+        self.gallery = MistakeGallery(workspace.workers, lambda kind: self.choose(kind=kind))
         self.gallery.chosen.connect(self._debug)
+        self.gallery.accepted.connect(self._accept)
         self._controls = row((self.slider, 1), self.best, self.apply)
-        left = column((self.plot, 1), self._controls, self.counts)
-        top = row(self.start, self.from_file, (self.status, 1), self.first_id, self.labels)
-        fill(self, column(top, (row((left, 1), (self.gallery, 1), spacing=10), 1)), 6)
+        self._left = column((self.view, 1), self._controls, self.counts)
+        top = row(self.start, self.from_file, (self.status, 1), self.first_id)
+        sides = row((self._left, 6), (self.gallery, 5), spacing=10)
+        fill(self, column(top, row(self.views, self.labels, None), (sides, 1)), 6)
         picker.replaced.connect(self._forget)
         picker.changed.connect(self.refresh)
         workspace.run_changed.connect(self.refresh)
         self.refresh()
+
+    @property
+    def evaluation(self) -> Evaluation | None:
+        return self.report.findings.evaluation if self.report else None
 
     @property
     def threshold(self) -> float:
@@ -85,7 +90,7 @@ class AccuracyTab(QWidget):
         """Its label and threshold apply to the next evaluation. A file's starts at once."""
         self._forget()
         self.state = state
-        self.gallery.show_kind(state.kind)
+        self.gallery.kinds.present(state.kind)
         self.refresh()
         if state.file:
             self.score_file(state.file, state.first_id)
@@ -94,9 +99,8 @@ class AccuracyTab(QWidget):
         self._picker.reread(self._evaluate)
 
     def _evaluate(self) -> None:
-        trial, run = self._picker.trial(), self.workspace.run
-        work = partial(evaluate_method, trial, self._picker.state.metric)
-        self._begin(trial.title, work, run, trial)
+        trial, settings = self._picker.trial(), self.workspace.run.settings
+        self._begin(partial(report_on_method, trial, settings, self._picker.state.metric), trial)
 
     def score_file(self, path: Path, first_id: int | None = None) -> None:
         """Any one of the text files of `save_txt` stands for its folder."""
@@ -114,10 +118,8 @@ class AccuracyTab(QWidget):
             else:
                 picker.settle(option, value, partial(self._score_file, path, first_id))
 
-        def work() -> Evaluation:
-            return evaluate_results(dataset, read_detections(path), metric, limit, first_id)
-
-        self._begin(path.name, work, file=(path, first_id), answered=answered)
+        work = partial(report_on_file, dataset, path, metric, limit, first_id)
+        self._begin(work, file=(path, first_id), answered=answered)
 
     def _change_first_id(self) -> None:
         if path := self.state.file:
@@ -125,27 +127,33 @@ class AccuracyTab(QWidget):
             self.refresh()
             self.score_file(path, self.first_id.currentData())
 
-    def _choose_label(self) -> None:
-        self.state = replace(self.state, label=self.labels.currentData())
-        self._rank()
+    def choose(self, **choices: object) -> None:
+        """Change some fields of the state."""
+        before = self.state
+        self.state = replace(before, **choices)  # type: ignore[arg-type]
+        if self.report and self.state.label != before.label:
+            self.state = replace(self.state, part=None, cell=None)
+            self._rank()
+        else:
+            self._draw()
+            self._compose()
 
-    def _choose_kind(self, kind: str) -> None:
-        self.state = replace(self.state, kind=kind)
-        self.gallery.show_kind(kind)
+    def move_to(self, threshold: float) -> None:
+        self.choose(threshold=threshold)
+
+    def _perform(self, reply: Reply) -> None:
+        if chosen := {x.name: x.value for x in actions_in(reply) if isinstance(x, Select)}:
+            self.choose(**chosen)
 
     def _forget(self) -> None:
         self._ranking.cancel()
-        self.evaluation = self.scale = self._trial = None
-        self.state = AccuracyState(kind=self.state.kind)
+        self._composing.cancel()
+        self.report = self.scale = self._trial = None
+        self.state = AccuracyState(kind=self.state.kind, view=self.state.view)
         self.labels.clear()
         self.counts.clear()
         self.gallery.clear()
-
-    def move_to(self, threshold: float) -> None:
-        self.state = replace(self.state, threshold=threshold)
-        self._draw()
-        if self.evaluation:
-            self.gallery.present(self.evaluation, threshold, self.state.label)
+        self.workspace.touring.emit(None)
 
     def refresh(self) -> None:
         can_run, method = self._picker.can_run, self.workspace.method
@@ -159,11 +167,11 @@ class AccuracyTab(QWidget):
         self._draw()
 
     def _status(self) -> str:
-        if self.evaluation is None:
+        if self.report is None or self.evaluation is None:
             if RESULT not in self.workspace.method.step_names:
                 return "Choose a detector in the main window."
             return "It runs with the main window's model and settings."
-        text = f"{self._subject} on {plural(len(self.evaluation.dataset), 'picture')}"
+        text = f"{self.report.subject} on {plural(len(self.evaluation.dataset), 'picture')}"
         if self._terms != self._picker.terms:
             return f"{text}. The pictures, labels or metric have changed since."
         if self.evaluation.reading:
@@ -176,43 +184,40 @@ class AccuracyTab(QWidget):
 
     def _begin(
         self,
-        subject: str,
-        work: Callable[[], Evaluation],
-        run: Run | None = None,
+        work: Callable[[], Report],
         trial: Trial | None = None,
         file: tuple[Path | None, int | None] = (None, None),  # and its first id
         answered: Callable[[str, str], None] | None = None,
     ) -> None:
         terms = self._picker.terms
 
-        def measured() -> Evaluation:  # worker thread
-            evaluation = work()
-            _ = evaluation.card.ap
-            return evaluation
-
-        def adopt(evaluation: Evaluation) -> None:
-            restored = AccuracyState() if self.evaluation else self.state
+        def adopt(report: Report) -> None:
+            kept, evaluation = self.state, report.findings.evaluation
+            if self.report:  # Else the state is a restored one, and applies in full.
+                kept = replace(kept, label=None, threshold=None, part=None, cell=None)
             self._forget()
-            self.evaluation, self._trial, self._subject = evaluation, trial, subject
-            self._terms, threshold = terms, restored.threshold
-            if threshold is None and run and (cutoff := run.method.cutoff):
-                threshold = float(run.settings[cutoff.parameter]) + cutoff.offset
-            only = restored.label if restored.label in evaluation.card.ap else None
-            self.state = AccuracyState(*file, only, threshold, self.state.kind)
+            self.report, self._trial, self._terms = report, trial, terms
+            threshold, ap = kept.threshold, evaluation.card.ap
+            if threshold is None and report.threshold_text:
+                threshold = report.findings.funnel.threshold
+            only = kept.label if kept.label in ap else None
+            self.state = replace(
+                kept, file=file[0], first_id=file[1], label=only, threshold=threshold
+            )
             self.first_id.setCurrentIndex(max(self.first_id.findData(file[1]), 0))
             self.labels.addItem("all labels", None)
-            for name, ap in evaluation.card.ap.items() if len(evaluation.card.ap) > 1 else ():
-                self.labels.addItem(f"{name}: AP {ap:.3f}", name)
-            self.labels.setCurrentIndex(max(self.labels.findData(only), 0))
+            for name in ap if len(ap) > 1 else ():
+                self.labels.addItem(f"{name}: AP {ap[name]:.3f}", name)
             self._job.say([*self._picker.remarks, *evaluation.problems, *evaluation.notes])
             self._rank()
 
-        self._job.start("Evaluating", measured, adopt, answered)
+        self._job.start("Evaluating", work, adopt, answered)
 
     def _rank(self) -> None:
         assert self.evaluation
         card, only = self.evaluation.card, self.state.label
         method = self._trial.method if self._trial else None
+        self.labels.setCurrentIndex(max(self.labels.findData(only), 0))
 
         def adopt(scale: ThresholdScale) -> None:
             self.scale = scale
@@ -221,29 +226,35 @@ class AccuracyTab(QWidget):
 
         self._ranking.submit(lambda: ThresholdScale.of(card.curve(only), method), adopt)
 
-    def _draw(self) -> None:
-        scale = self.scale
-        self._controls.setVisible(bool(scale and len(scale.thresholds)))
-        if scale is None or self.evaluation is None:
-            prompt = "Press Evaluate" if self._picker.dataset else "Choose a data set first"
-            self.plot.draw(
-                "Precision against recall", Label(0.5, 0.5, prompt, "muted", size=1.2), **_AXES
-            )
+    def _compose(self) -> None:
+        if (report := self.report) is None or (scale := self.scale) is None:
             return
-        card, only = self.evaluation.card, self.state.label
-        point, (recall, precision, envelope) = scale.curve.at(self.threshold), scale.outline
-        figure = f"AP {card.ap[only]:.3f}" if only else f"mAP {card.map:.3f}"
-        at, setting = (point.recall, point.precision), scale.describe(self.threshold)
-        remark = setting if len(recall) else "no detections"
-        anchor = (1.1, -0.3) if point.recall > 0.4 else (-0.1, 1.2)  # Clear of a falling curve.
-        self.plot.draw(
-            f"{figure} ({METRICS[card.metric]})",
-            Curve(recall, envelope, "neutral", width=1.5, dashed=True, name="best from here on"),
-            Curve(recall, precision, name="at IoU 0.5"),
-            Points(at, size=14, name="threshold: drag it"),
-            Label(*at, remark, "current", anchor=anchor, bold=True),
-            **_AXES,
-        )
+
+        def adopt(composed: tuple[Listing, dict[str, Mistakes] | None]) -> None:
+            listing, by_kind = composed
+            if listing.sheet:
+                self.view.present(listing.sheet)
+            self._left.setVisible(listing.sheet is not None)
+            self.gallery.count(by_kind, self.state.kind)
+            self.gallery.present(report.findings.evaluation.dataset, listing)
+
+        self._composing.submit(partial(view_of, report, self.state, scale), adopt)
+
+    def _draw(self) -> None:
+        """Draw what must keep up with a drag. `_compose` does the rest on a worker."""
+        scale, follows = self.scale, self.state.view not in _AT_ANY_THRESHOLD
+        self.views.present(self.state.view)
+        self.views.setEnabled(self.report is not None)
+        self._controls.setVisible(bool(follows and scale and len(scale.thresholds)))
+        self.counts.setVisible(self.state.view == "curve")
+        if scale is None or self.report is None:
+            prompt = "Press Evaluate" if self._picker.dataset else "Choose a data set first"
+            self.view.present(empty_curve(prompt))
+            self._left.show()
+            return
+        if self.state.view == "curve":
+            self.view.present(curve_sheet(self.report, self.state, scale))
+        point, setting = scale.curve.at(self.threshold), scale.describe(self.threshold)
         self.slider.present(scale.index_of(self.threshold), len(scale.thresholds), setting)
         self.apply.setVisible(bool(scale.cutoff))
         self.counts.setText(
@@ -251,10 +262,6 @@ class AccuracyTab(QWidget):
             f"{plural(point.false_alarms, 'false alarm')}.\nRecall {point.recall:.2f}, "
             f"precision {point.precision:.2f}, F1 {point.f1:.2f}."
         )
-
-    def _pick(self, point: Point) -> None:
-        if self.scale and len(self.scale.thresholds):
-            self.move_to(self.scale.nearest(*point))
 
     def _slide(self, index: int) -> None:
         if self.scale:
@@ -264,42 +271,37 @@ class AccuracyTab(QWidget):
         if self._trial and self.scale:
             self.workspace.request(request_for(self._trial, self.scale.settings(self.threshold)))
 
-    def _debug(self, mistake: Mistake) -> None:
-        """Open the picture with the settings that made the error, and ask about its box."""
-        assert self.evaluation
-        example, trial = self.evaluation.dataset.examples[mistake.picture], self._trial
-        if not example.picture.is_file():
-            self._job.say([f"{example.picture}: the picture is missing"])
+    def _debug(self, index: int) -> None:
+        """Open a picture with the settings that made the error, and ask about its box."""
+        report, listing, trial = self.report, self.gallery.listing, self._trial
+        if report is None or listing is None or self.scale is None:
             return
-        if trial:
-            start = request_for(trial, self.scale.settings(self.threshold) if self.scale else {})
+        threshold = self.threshold
+        if self.state.view == "funnel":
+            threshold = report.findings.funnel.threshold
+        state, dataset = (
+            replace(self.state, threshold=threshold),
+            report.findings.evaluation.dataset,
+        )
+        visits = Visits(self.workspace, dataset, listing, trial, self._picker.state, state)
+        if problem := visits.problem_with(index):
+            self._job.say([problem])
         else:
-            start = self._request_for_file()
-        # The debugger follows the class that was scored, under the model's own name for it.
-        label = mistake.label
-        if trial and (trial.sources or trial.method.open_classes):
-            own = {theirs: own for own, theirs in trial.pairs.items()}
-            label = own.get(label, label if trial.method.open_classes else ANY_CLASS)
-        elif trial:
-            label = ANY_CLASS
+            visits.open(index)
+            self.debugging.emit()
 
-        def mark() -> None:
-            self.workspace.truth.show(example.truth, example.place)
-            self.workspace.mark(mistake.box, ask=True, label=label)
-
-        request = Request(picture=example.picture, step="result", then=mark)
-        self.workspace.request(request.over(start))
-        self.debugging.emit()
-
-    def _request_for_file(self) -> Request:
-        """Bring the main window to the scored file, read as it was here, and with no NMS."""
-        data = self._picker.state
-        assert data.path
-        settings = {name: each.default for name, each in FILE_METHOD.parameters.items()}
-        settings |= settings_for(data.path, data.choices, self.state.first_id)
-        if self.state.threshold is not None:
-            settings["score_threshold"] = self.state.threshold
-        return Request(FILE_METHOD.name, model=str(self.state.file), settings=settings)
+    def _accept(self, detections: list[Mistake]) -> None:
+        assert self.evaluation
+        dataset = self.evaluation.dataset
+        pictures = {dataset.examples[each.picture].picture.absolute() for each in detections}
+        problems = accept(dataset, detections)
+        if self.workspace.picture.path in pictures:
+            self.workspace.truth.look_up()
+        saved = plural(len(pictures) - len(problems), "picture")
+        remarks = [*problems, f"Added to the labels of {saved}. Evaluate again to count them."]
+        self._picker.reread(
+            partial(self._job.say, problems if len(problems) == len(pictures) else remarks)
+        )
 
     def _choose_detections(self) -> None:
         kinds = file_filter("COCO results, or any file of save_txt", (".json", ".txt"))

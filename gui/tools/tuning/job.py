@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from algorithms.formats.truth import Ambiguous
@@ -19,6 +20,8 @@ _MOST_REMARKS = 3
 
 
 class JobBar(QWidget):
+    idle = Signal()  # The last job has ended, in whatever way.
+
     def __init__(self, workers: Workers) -> None:
         super().__init__()
         self._channel = workers.background()
@@ -31,7 +34,7 @@ class JobBar(QWidget):
         self._running = row(self.title, (self.bar, 2), (self.detail, 1), self.cancel_button)
         self._running.hide()
         fill(self, column(self.notice, self.question, self._running))
-        self._channel.busy_changed.connect(self._running.setVisible)
+        self._channel.busy_changed.connect(self._show_running)
 
     @property
     def busy(self) -> bool:
@@ -43,6 +46,7 @@ class JobBar(QWidget):
         work: Callable[[], T],
         done: Callable[[T], None],
         answered: Callable[[str, str], None] | None = None,
+        partial_result: Callable[[object], None] | None = None,
     ) -> None:
         """If the work meets a doubt, it is asked. `answered` gets the option and its value."""
 
@@ -57,7 +61,7 @@ class JobBar(QWidget):
         self.title.setText(title)
         self.detail.clear()
         self.bar.setRange(0, 0)  # It only pulses until the work reports.
-        self._channel.submit(work, done, failed, self._advance)
+        self._channel.submit(work, done, failed, partial(self._advance, partial_result))
 
     def cancel(self) -> None:
         self._channel.cancel()
@@ -67,7 +71,14 @@ class JobBar(QWidget):
         rest = [f"and {more} more"] if more > 0 else []
         self.notice.present("\n".join([*remarks[:_MOST_REMARKS], *rest]))
 
-    def _advance(self, progress: Progress) -> None:
+    def _show_running(self, busy: bool) -> None:
+        self._running.setVisible(busy)
+        if not busy:
+            self.idle.emit()
+
+    def _advance(self, show: Callable[[object], None] | None, progress: Progress) -> None:
+        if show:
+            show(progress.partial)
         self.bar.setRange(0, 1000)
         self.bar.setValue(round(progress.fraction * 1000))
         self.detail.setText(progress.message)

@@ -18,7 +18,7 @@ from algorithms.formats.datasets import read_dataset
 from algorithms.formats.description import Choices
 from algorithms.formats.samples import SAMPLE_SET
 from algorithms.formats.truth import Dataset
-from algorithms.pipeline import Settings, Source
+from algorithms.pipeline import Run, Settings, Source
 from gui.shell.dialogs import choose_file, file_filter
 from gui.shell.opening import Request
 from gui.shell.workspace import Workspace
@@ -97,15 +97,20 @@ class DatasetPicker(QWidget):
         """Is there a data set, and a detector in the main window?"""
         return self.dataset is not None and RESULT in self.workspace.method.step_names
 
-    def trial(self) -> Trial:
-        """The main window's method, model and settings, on the chosen pictures."""
+    def pictures(self) -> Dataset:
         assert self.dataset is not None
-        own, theirs = listed_classes(self.workspace.run), self.state.stands_for
+        return self.dataset.first(self.state.limit)
+
+    def trial(self, run: Run | None = None, pictures: Dataset | None = None) -> Trial:
+        """A run's method, model and settings: by default the main window's, on `pictures()`."""
+        run, dataset = run or self.workspace.run, pictures or self.pictures()
+        own, theirs = listed_classes(run), self.state.stands_for
         renames = {own[0]: theirs} if len(own) == 1 and theirs else {}
-        dataset = self.dataset.first(self.state.limit)
+        if own != listed_classes(self.workspace.run):  # The choice was made for another model.
+            renames = {}
         if self.state.limit and theirs not in dataset.labels:
             renames = {}
-        return Trial.of(self.workspace.run, dataset, renames)
+        return Trial.of(run, dataset, renames)
 
     def still_means(self, trial: Trial, but: Iterable[str] = ()) -> bool:
         """Are the main window, and the label that its model is scored against, as they were?"""

@@ -114,12 +114,10 @@ def test_mistakes_by_kind_follow_the_threshold():
     truth = Truth.of([A, B, C], ["cat", "cat", "dog"])
     boxes = [A, A, [24, 0, 34, 10], C, [70, 70, 80, 80], B]
     card = scored(Detections.of(boxes, [9, 8, 7, 6, 5, 1], "cat"), truth)
-    found = {
-        kind: [each.score for each in of.worst] for kind, of in worst_mistakes(card, 2).items()
-    }
+    found = {kind: [each.score for each in of] for kind, of in worst_mistakes(card, 2).items()}
     expected = {"missed": 1, "background": 5, "poor box": 7, "duplicate": 8, "wrong label": 6}
-    assert found == {kind: [score] for kind, score in expected.items()}
-    assert worst_mistakes(card, 1)["missed"].count == 0
+    assert found == {kind: [score] for kind, score in expected.items()} | {"both": []}
+    assert len(worst_mistakes(card, 1)["missed"]) == 0
 
 
 @pytest.mark.parametrize(
