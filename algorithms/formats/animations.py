@@ -1,5 +1,6 @@
 """Playback, written as a GIF or as an MP4 that slides and browsers play."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -38,7 +39,8 @@ def _gif(path: Path, rate: float) -> Iterator[AddFrame]:
 @contextmanager
 def _mp4(path: Path, rate: float) -> Iterator[AddFrame]:
     with av.open(str(path), "w", "mp4", options={"movflags": "faststart"}) as container:
-        stream = container.add_stream("libx264", _MP4_RATE, {"crf": "18", "preset": "veryfast"})
+        shown = max(_MP4_RATE, math.ceil(rate - 1e-6))
+        stream = container.add_stream("libx264", shown, {"crf": "18", "preset": "veryfast"})
         stream.pix_fmt = "yuv420p"
         given = written = 0
 
@@ -49,7 +51,7 @@ def _mp4(path: Path, rate: float) -> Iterator[AddFrame]:
                 stream.height, stream.width = even.shape[:2]
             given += 1
             picture = av.VideoFrame.from_ndarray(even, "rgb24").reformat(format="yuv420p")
-            while written < given * _MP4_RATE / rate:
+            while written < given * shown / rate - 1e-6:
                 picture.pts, written = written, written + 1
                 container.mux(stream.encode(picture))
 

@@ -5,7 +5,7 @@ from its own pixels, weighted towards its middle. Without that weight and withou
 between cells, it is exactly its cells' histograms side by side.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import lru_cache
 
 import numpy as np
@@ -13,7 +13,7 @@ import numpy as np
 from algorithms.hog import kernels
 from algorithms.hog.cells import CellRule, Cells, cell_shares, pool, votes_by_bin
 from algorithms.hog.gradients import GradientRule, Gradients
-from algorithms.pipeline import Array, Key
+from algorithms.pipeline import Array, Key, Value
 
 OPENCV_EPSILON = 0.1  # for each value in a block; large enough to keep flat blocks faint
 OPENCV_SECOND_EPSILON = 1e-3  # after clipping
@@ -102,6 +102,15 @@ def normalised_blocks(
     rule = BlockRule(block_size, norm, clip, gaussian_weight, epsilon)
     recipe = Recipe(gradients.rule, cells.rule, rule)
     return fast_blocks(gradients.magnitude, gradients.orientation, recipe)
+
+
+def recipe_alone(**settings: Value) -> Blocks:
+    """Give the rules without any picture's blocks, which the scan makes anew at each level."""
+    gradients, cells, blocks = (
+        rule(**{each.name: settings[each.name] for each in fields(rule)})  # type: ignore[arg-type]
+        for rule in (GradientRule, CellRule, BlockRule)
+    )
+    return Blocks(np.zeros(0), np.zeros(0), Recipe(gradients, cells, blocks))  # type: ignore[arg-type]
 
 
 @lru_cache(maxsize=4)

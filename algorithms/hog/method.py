@@ -3,7 +3,13 @@
 from algorithms.boxes.nms import NMS
 from algorithms.boxes.steps import nms_step, result_step
 from algorithms.hog import parameters
-from algorithms.hog.blocks import BLOCKS, block_histograms, normalise, normalised_blocks
+from algorithms.hog.blocks import (
+    BLOCKS,
+    block_histograms,
+    normalise,
+    normalised_blocks,
+    recipe_alone,
+)
 from algorithms.hog.cells import (
     CELLS,
     GLYPHS,
@@ -74,4 +80,10 @@ METHOD = Method(
     cutoff=Cutoff("score_threshold", lowest=-1.0),
     presets=parameters.PRESETS,
     opencv_call=opencv_call,
+    shortcuts=(
+        Step(
+            BLOCKS.made_by(recipe_alone),
+            (*parameters.GRADIENTS, *parameters.CELLS, *parameters.BLOCKS),
+        ),
+    ),
 )

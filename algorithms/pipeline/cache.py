@@ -33,6 +33,8 @@ class Cache:
             return self._entries[key][0]
 
     def put(self, key: str, computed: Computed) -> None:
+        if not self.budget:
+            return
         size = size_in_bytes(computed.value) + _OVERHEAD
         with self._lock:
             if size > self.budget or key in self._entries:

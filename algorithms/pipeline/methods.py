@@ -8,7 +8,7 @@ from __future__ import annotations
 import copy
 import hashlib
 from collections.abc import Callable, Mapping
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar, overload
@@ -97,6 +97,8 @@ class Method:
     open_classes: bool = False
     # What a lecture carries in place of the model's files: one file's name and content.
     excerpt: Callable[[Run], tuple[str, bytes]] | None = None
+    # In a batch these replace the steps of their names. They spare what only a lesson looks at.
+    shortcuts: tuple[Step, ...] = ()
 
     def __post_init__(self) -> None:
         for place, step in enumerate(self.steps):
@@ -115,6 +117,13 @@ class Method:
     def source_names(self) -> frozenset[str]:
         inputs = frozenset(name for step in self.steps for name in step.node.inputs)
         return inputs - {*self.step_names}
+
+    @cached_property
+    def lean(self) -> Method:
+        """The method with its shortcuts, which has the same parameters and the same "result"."""
+        own = {step.name: step for step in self.shortcuts}
+        steps = tuple(own.get(step.name, step) for step in self.steps)
+        return replace(self, steps=steps, shortcuts=()) if own else self
 
     def step(self, name: str) -> Step:
         if name not in self.step_names:

@@ -10,7 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from algorithms.boxes import Candidates, Detections
+from algorithms.boxes.result import Result, final_detections
 from algorithms.pipeline import Array, Key, parallel_map
+from algorithms.pipeline.picture import Input
 from algorithms.sift import kernels
 from algorithms.sift.kernels import BINS, CELLS, ORIENTATION_BINS
 from algorithms.sift.keypoints import Filtering
@@ -87,9 +89,19 @@ def describe_keypoints(
     # Unit length removes contrast; the clip keeps a few harsh edges from deciding a match.
     unclipped = _unit_length(votes.reshape(-1, CELLS * CELLS * BINS))
     vectors = _unit_length(np.minimum(unclipped, descriptor_clip))
-    contrasts = filtering.contrasts[filtering.kept[oriented.owners]]
-    boxes = Detections.of(points.boxes, contrasts, "keypoint")
+    boxes = keypoint_boxes(filtering, oriented)
     return Descriptors(boxes, points, angles, unclipped, vectors, descriptor_clip)
+
+
+def keypoint_boxes(filtering: Filtering, oriented: Orientation) -> Detections:
+    contrasts = filtering.contrasts[filtering.kept[oriented.owners]]
+    return Detections.of(oriented.points.boxes, contrasts, "keypoint")
+
+
+def result_without_descriptors(
+    prepared: Input, filtering: Filtering, oriented: Orientation
+) -> Result:
+    return final_detections(prepared, Candidates(keypoint_boxes(filtering, oriented)))
 
 
 def smooth_circularly(votes: Array) -> Array:

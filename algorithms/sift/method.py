@@ -1,5 +1,6 @@
 """SIFT as a graph of steps: those up to `result` describe one picture, the rest match it."""
 
+from algorithms.boxes.result import RESULT
 from algorithms.boxes.steps import result_step
 from algorithms.pipeline import Method, Step
 from algorithms.pipeline.picture import INPUT, INPUT_STEP
@@ -9,6 +10,7 @@ from algorithms.sift.descriptors import (
     ORIENTATION,
     assign_orientations,
     describe_keypoints,
+    result_without_descriptors,
 )
 from algorithms.sift.keypoints import (
     EXTREMA,
@@ -60,6 +62,7 @@ METHOD = Method(
              events=lambda run: draw_events(run[MATCHING], run[RANSAC]), role="suppression",
              plain=(ransac.draw_hypotheses, find_homography)),
     ),
+    shortcuts=(Step(RESULT.made_by(result_without_descriptors, INPUT, FILTERING, ORIENTATION)),),
     presets={
         "Lowe's paper": {"contrast_threshold": 0.09},
         "Fast": {"upscale": False},

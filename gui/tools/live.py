@@ -68,7 +68,10 @@ class _Reader(QObject):
                     continue
                 self.newest.append((footage.number, frame))
                 self.arrived.emit()
-                due = max(due + 1 / footage.rate, time.monotonic() - 0.5)
+                due = max(
+                    due + 1 / (footage.video.rate if footage.video else 1000),
+                    time.monotonic() - 0.5,
+                )
                 if one_frame:
                     break
         except InputError as error:
