@@ -174,6 +174,20 @@ class Video:
             yield container, stream
 
 
+def as_clock(seconds: float) -> str:
+    """Write a time as 1:02.500."""
+    minutes, thousandths = divmod(round(seconds * 1000), 60_000)
+    return f"{minutes}:{thousandths / 1000:06.3f}"
+
+
+def read_clock(text: str) -> float:
+    """Give the seconds of 62.5, 1:02.5 or 0:01:02.5."""
+    parts = text.strip().removesuffix("s").strip().replace(",", ".").split(":")
+    if len(parts) > 3 or not all(each.replace(".", "", 1).isdecimal() for each in parts):
+        raise InputError(f"a time is written as 62.5 or 1:02.5, not '{text}'")
+    return float(sum(float(each) * 60**power for power, each in enumerate(reversed(parts))))
+
+
 def _packets(container: "InputContainer", stream: "VideoStream") -> "Iterator[Packet[VideoStream]]":
     """They end where the file is cut off."""
     from av import FFmpegError

@@ -16,7 +16,7 @@ from gui.tools.lectures.presenter import Presenter
 from gui.tools.live import LiveBar
 from gui.tools.stepper import Stepper
 from gui.tools.why import WhyPanel
-from gui.tools.windows import CHECKER, Tool
+from gui.tools.windows import CHECKER, VIDEO, Tool
 
 
 class Desk(Frame):
@@ -33,6 +33,7 @@ class Desk(Frame):
             self.sidebar.tabs.addTab(tab, title)
             tab.wants_attention.connect(partial(self.reveal, tab))
         self.add_bar(self.live)
+        self.live.wants_plots.connect(partial(self.open_tool, VIDEO))
         self.presenter = Presenter(self, self.lectures)
         self.files.openers |= dict.fromkeys(VIDEO_SUFFIXES, self.live.start)
         self.files.openers[LECTURE_SUFFIX] = self.lectures.open

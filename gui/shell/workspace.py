@@ -50,6 +50,9 @@ class Workspace(QObject):
     code_needed = Signal(object, object)  # NotNamed, and the Request likewise
     code_loaded = Signal()  # A user's Python file has added a method, or replaced one.
     open_failed = Signal()
+    frame_wanted = Signal(
+        object, int, object
+    )  # A video's file and frame, and a call for afterwards.
 
     # Set once `ready`:
     run: Run
@@ -71,6 +74,7 @@ class Workspace(QObject):
         self.marked: Array | None = None  # A box that the user drew, in pixels of the file.
         self.marked_label: str | None = None  # As it was given to `mark`.
         self.live = False  # Are frames of a video coming in?
+        self.video_at: tuple[Path, int] | None = None  # The file and frame on show, if any.
         self.tool = ""  # "ask" or "mark" while the next drag on the picture is to draw that box
         self.baseline: Contender | None = None  # The pinned method, model and settings.
         self._pinned: Run | None = None  # The same, with its model loaded.

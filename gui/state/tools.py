@@ -50,6 +50,7 @@ class TeachState:
 class LiveState:
     video: Path | None = None  # None for a camera, too.
     frozen: bool = False
+    frame: int = 0  # Where a file is frozen, from 0.
 
 
 @dataclass(frozen=True)

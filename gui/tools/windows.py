@@ -43,10 +43,12 @@ class Tool:
 
 
 CHECKER = Tool("Check my code", "Ctrl+Shift+K", "gui.tools.check.checker", "Checker")
+VIDEO = Tool("Video over time", "Ctrl+Shift+V", "gui.tools.video.window", "VideoTool", figure=True)
 TOOLS = (
     Tool("Inspect arrays and source", "Ctrl+I", "gui.tools.inspector", "Inspector"),
     Tool("Tuning bench", "Ctrl+E", "gui.tools.tuning.bench", "Bench", figure=True),
     CHECKER,
+    VIDEO,
     Tool("Teach it my object", "Ctrl+Shift+T", "gui.tools.teach.teacher", "Teacher"),
     Tool("Compare methods", "Ctrl+J", "gui.tools.compare.window", "Compare", figure=True),
     Tool(

@@ -11,7 +11,8 @@ from algorithms.formats.samples import SAMPLE_VIDEO, SAMPLES
 from algorithms.formats.truth import Truth
 from algorithms.formats.voc import write_voc
 from gui.shell.workspace import ANY_CLASS
-from gui.tools.windows import TOOLS
+from gui.state.video import Stretch, VideoState
+from gui.tools.windows import TOOLS, VIDEO
 from gui.views.theme import theme
 from tests.algorithms.foreign.onnx.graphs import yolov8
 from tests.gui.driver import Driver
@@ -70,6 +71,20 @@ def use_live(app, bar, folder):
     app.wait(lambda: bar.shown)
     bar.freeze()
     return lambda bar: (bar.isVisible(), bar.pause.text(), bar.status.text())
+
+
+def video_tool(app):
+    """On the last few frames, which are soon done."""
+    tool = app.window.open_tool(VIDEO)
+    tool.set_state(VideoState(SAMPLE_VIDEO, Stretch(78), 78))
+    return tool
+
+
+def use_video(app, tool, folder):
+    tool.view.widgets["start"].slider.setValue(77)
+    app.settle(background=True)
+    tool.transport.seek(2)
+    return lambda tool: (tool.formula.text(), tool.transport.place.text())
 
 
 def use_editor(app, document, folder):
@@ -157,6 +172,7 @@ def use_diagnosis(app, tool, folder):
         (lambda app: app.window.lectures.document, use_editor),
         (in_window("Inspect"), use_inspector),
         (in_window("Check"), use_checker),
+        (video_tool, use_video),
         (in_window("Teach"), use_teach),
         (in_window("History"), use_history),
         (in_window("Compare"), use_compare),

@@ -1,0 +1,1 @@
+"""Video over time: detections in each frame, and one object's score through them."""
