@@ -97,30 +97,34 @@ def follow(watched: Watched, row: int, box: Array, label: str) -> Track:
     """
     count = len(watched)
     track = Track(np.full((count, 4), np.nan), np.full(count, np.nan), np.zeros(count, bool))
-    for rows in (range(row, count), range(row, -1, -1)):
+    for way, end in ((1, count), (-1, -1)):
         sightings = [(float(watched.times[row]), np.asarray(box, float))]
-        for at in rows:
+        if 0 <= row - way < count:  # The frame on the other side tells how it moves.
+            before = _on(watched.found[row - way], box, label, SAME_OBJECT_IOU)
+            sightings[:0] = [(float(watched.times[row - way]), each) for each in before.boxes]
+        for at in range(row, end, way):
             now = float(watched.times[at])
-            if abs(now - sightings[-1][0]) > PATIENCE and abs(at - row) > 1:
+            if abs(now - sightings[-1][0]) > PATIENCE and np.isnan(track.scores[at - way]):
                 break
             expected = _expected(sightings, now)
-            for boxes, least in ((watched.found, SAME_OBJECT_IOU), (watched.weak, FOUND_IOU)):
-                overlaps = iou(boxes[at].boxes, expected) * (boxes[at].labels == label)
-                if overlaps.max(initial=0) >= least:
-                    best = overlaps.argmax()
-                    track.boxes[at], track.scores[at] = (
-                        boxes[at].boxes[best],
-                        boxes[at].scores[best],
-                    )
-                    track.found[at] = boxes is watched.found
-                    sightings.append((now, track.boxes[at]))
-                    break
+            found = _on(watched.found[at], expected, label, SAME_OBJECT_IOU)
+            if len(best := found or _on(watched.weak[at], expected, label, FOUND_IOU)):
+                track.boxes[at], track.scores[at] = best.boxes[0], best.scores[0]
+                track.found[at] = best is found
+                sightings.append((now, best.boxes[0]))
     if np.isnan(track.scores[row]):
         track.boxes[row] = box
     seen = ~np.isnan(track.boxes[:, 0])
     for edge in track.boxes.T:
         edge[:] = np.interp(watched.times, watched.times[seen], edge[seen], np.nan, np.nan)
     return track
+
+
+def _on(boxes: Detections, place: Array, label: str, least: float) -> Detections:
+    """Give the one of this class that overlaps a place most, or none if that is too little."""
+    overlaps = iou(boxes.boxes, place) * (boxes.labels == label)
+    best = np.argsort(-overlaps, kind="stable")[:1]
+    return boxes[best[overlaps[best] >= least]]
 
 
 def _expected(sightings: list[tuple[float, Array]], now: float) -> Array:

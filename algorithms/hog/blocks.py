@@ -5,15 +5,17 @@ from its own pixels, weighted towards its middle. Without that weight and withou
 between cells, it is exactly its cells' histograms side by side.
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from algorithms.hog import kernels
-from algorithms.hog.cells import CellRule, Cells, cell_shares, pool, votes_by_bin
-from algorithms.hog.gradients import GradientRule, Gradients
-from algorithms.pipeline import Array, Key, Value
+from algorithms.hog.cells import CellRule, Cells, cell_histograms, cell_shares, pool, votes_by_bin
+from algorithms.hog.gradients import GradientRule, Gradients, image_gradients
+from algorithms.pipeline import Array, Key
+from algorithms.pipeline.picture import Input
 
 OPENCV_EPSILON = 0.1  # for each value in a block; large enough to keep flat blocks faint
 OPENCV_SECOND_EPSILON = 1e-3  # after clipping
@@ -104,13 +106,19 @@ def normalised_blocks(
     return fast_blocks(gradients.magnitude, gradients.orientation, recipe)
 
 
-def recipe_alone(**settings: Value) -> Blocks:
-    """Give the rules without any picture's blocks, which the scan makes anew at each level."""
+def recipe_alone(picture: Input, **settings: Any) -> Blocks:
+    """Give the rules without the picture's blocks, since the scan makes its own at each level."""
     gradients, cells, blocks = (
-        rule(**{each.name: settings[each.name] for each in fields(rule)})  # type: ignore[arg-type]
+        {each.name: settings[each.name] for each in fields(rule)}
         for rule in (GradientRule, CellRule, BlockRule)
     )
-    return Blocks(np.zeros(0), np.zeros(0), Recipe(gradients, cells, blocks))  # type: ignore[arg-type]
+    recipe = Recipe(GradientRule(**gradients), CellRule(**cells), BlockRule(**blocks))
+    if min(picture.size) >= recipe.block_pixels:
+        return Blocks(np.zeros(0), np.zeros(0), recipe)
+    field = image_gradients(picture, **gradients)  # The steps themselves say what does not fit.
+    histograms = cell_histograms(field, **cells)
+    empty = normalised_blocks(field, histograms, **blocks)
+    return replace(empty, note=histograms.note or empty.note)
 
 
 @lru_cache(maxsize=4)

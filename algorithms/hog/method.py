@@ -82,7 +82,7 @@ METHOD = Method(
     opencv_call=opencv_call,
     shortcuts=(
         Step(
-            BLOCKS.made_by(recipe_alone),
+            BLOCKS.made_by(recipe_alone, INPUT),
             (*parameters.GRADIENTS, *parameters.CELLS, *parameters.BLOCKS),
         ),
     ),

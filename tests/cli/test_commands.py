@@ -79,7 +79,7 @@ def test_a_batch_goes_on_past_a_bad_file(call, tmp_path):
         (["detect", "hog", ASTRONAUT, "--set", "bins=12"], "bins=9"),
         (["detect", "viola-jones", ASTRONAUT, "--model", "gone.xml"], "gone.xml: no such"),
         (["detect", "hog", ASTRONAUT, "--colour"], "--colour"),
-        (["detect", "hog"], "IMAGE"),
+        (["detect", "hog"], "FILE..."),
         (["explain", "hog", ASTRONAUT, "--box", "1,2,3"], "four numbers"),
         (["explain", "hog", ASTRONAUT, "--box", "50,50,20,20"], "far corner"),
         (["render", "hog", ASTRONAUT, "--step", "cell", "-o", "x.png"], "did you mean cells?"),
