@@ -104,7 +104,7 @@ class PlotView(PanelView):
         self._fitted, ((x, across), (y, up)) = wanted, self._axes
         font = theme.font(TICK_SIZE)
         metrics = QFontMetricsF(font)
-        line, top = metrics.height(), theme.em(0.6)
+        line, top, gap = metrics.height(), theme.em(0.6), _gap() + 6
 
         def widest(*texts: str) -> float:
             return max((metrics.size(0, text).width() for text in texts), default=0)
@@ -117,14 +117,18 @@ class PlotView(PanelView):
             y.ticks.values() if y.ticks is not None else ticks_for(y, up, 999, True)[0].values()
         )
         left = widest(*heights, "−0.0" if y.ticks is None else "") + 8
-        below = 8 + line * (bool(x.label) + (x.ticks != {}))
+        below = gap + line * (bool(x.label) + (x.ticks != {}))
         y_title = wrapped(y.label, font, room[1] - below - top)
         left += lines(y_title)
-        right = max(widest(*(x.ticks or {0: number(across[1], 0)}).values()) / 2, theme.em(1))
+        right = max(
+            widest(*(x.ticks or {end: number(end, 0) for end in across}).values()) / 2,
+            theme.em(1.2),
+        )
         right = min(right, theme.em(2.5)) + 2
+        left = max(left, right)  # Room for half of a tick's text, at either end.
         x_title = wrapped(x.label, font, room[0] - left - right)
         x_ticks, self._unnamed = ticks_for(x, across, room[0] - left - right, upright=False)
-        below = max(8 + max(map(lines, x_ticks.values()), default=0) + lines(x_title), top)
+        below = max(gap + max(map(lines, x_ticks.values()), default=0) + lines(x_title), top)
         y_ticks, unnamed = ticks_for(y, up, room[1] - below - top, upright=True)
         self._unnamed += unnamed
         self.chart.getPlotItem().layout.setContentsMargins(1, top, round(right), 1)
@@ -143,10 +147,17 @@ class PlotView(PanelView):
         item.setTextPen(theme.ink("muted"))
         # A number here is how far a tick's text may reach past the end of the axis.
         item.setStyle(tickFont=theme.font(TICK_SIZE), tickLength=3, hideOverlappingLabels=300)
+        if side == "bottom":
+            item.setStyle(tickTextOffset=_gap())
         item.label.setFont(theme.font(TICK_SIZE))
         item.setLabel(html.escape(title).replace("\n", "<br>"), color=theme.ink("muted"))
         (item.setWidth if side == "left" else item.setHeight)(depth)
         item.resizeEvent()  # It centres the title.
+
+
+def _gap() -> int:
+    """Between the x axis and its ticks' texts: they clear the lowest text of the y axis."""
+    return theme.em(0.3)
 
 
 def _padded(low: float, high: float, below: float, above: float) -> tuple[float, float]:

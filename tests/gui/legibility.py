@@ -50,7 +50,10 @@ def survey(app, steps):
                 for fault in (*faults(app), *scripted):
                     found[step, fault].append(f"{'presenter' if size else '1280x720'} {shape}")
     app.window.setUpdatesEnabled(True)
-    return [f"{step}: {fault} [{', '.join(where)}]" for (step, fault), where in found.items()]
+    return [
+        f"{step}: {fault} [{', '.join(dict.fromkeys(where))}]"
+        for (step, fault), where in found.items()
+    ]
 
 
 def _restyle(app, size, dark):

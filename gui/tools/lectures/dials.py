@@ -38,7 +38,7 @@ class Dial(QWidget):
         if isinstance(parameter, Real):
             self.slider.setObjectName("large")
             self.slider.setMinimumWidth(theme.em(5))
-            self.slider.setRange(*map(parameter.slider_position, (parameter.low, parameter.high)))
+            self.slider.setRange(*map(parameter.slider_position, parameter.travel))
             self.slider.valueChanged.connect(lambda notch: change(parameter.at_slider(notch)))
             self.value.setMinimumWidth(theme.em(3 + 0.6 * len(parameter.unit)))
             fill(self, row(title, (self.slider, 1), self.value, spacing=12))
