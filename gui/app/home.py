@@ -4,6 +4,7 @@ import html
 import math
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QPaintEvent
@@ -114,6 +115,8 @@ class Home(QWidget):
             self._covered = True
             for each in self.methods.values():
                 QTimer.singleShot(0, each, each.load_cover)
+            # While the user reads, and not after the first click.
+            QTimer.singleShot(100, self, partial(import_module, "gui.views.plot"))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(watched, MilestoneButton):

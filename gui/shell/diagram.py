@@ -1,8 +1,9 @@
 """The page that a lesson opens on: the whole method, with this picture flowing through it."""
 
 import html
+import textwrap
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -10,18 +11,20 @@ from PySide6.QtCore import QRectF
 from algorithms.pipeline import Method, Run, report_progress
 from algorithms.pipeline.picture import INPUT, PICTURE
 from gui.shell.glimpses import Glimpse, glimpse_of
-from gui.shell.outline import DIAGRAM, Changes, Outline, Phase
-from gui.shell.sheets import Button, Canvas, Column, Memo, Options, Page, Row, Sheet, playhead
+from gui.shell.outline import DIAGRAM, GENERAL_PHASES, Changes, Outline, Phase, Plan
+from gui.shell.sheets import Button, Canvas, Column, Memo, Options, Page, Row, Sheet
+from gui.shell.sheets.builds import FORMULA
 from gui.state.actions import GoTo, Open, Reply
-from gui.state.selection import LIVE, Field, Point, Selection, frame_of
-from gui.views import tint
+from gui.state.selection import LIVE, Field, Point, Selection
+from gui.views import Later, Layer, tint
 from gui.views.flow import Band, Card, FlowChart
 
 PART = Field[str]("diagram.part", "")  # The step under the mouse.
 CHANGES = Field[bool]("diagram.changes", False)  # Is what changed marked?
 CARDS = "steps"
+_ERROR = 160  # letters. The step itself has all of it.
 
-_glimpses = Memo[dict[str, Glimpse]]()
+_glimpses = Memo[dict[str, Glimpse]]()  # The latest of each step, which a slider may leave valid.
 _places = Memo[list[QRectF]]()
 
 
@@ -29,7 +32,7 @@ def diagram_page(page_of: Callable[[str], Page], outline_of: Callable[[Method], 
     return Page(
         lambda run, selection: _sheet(run, selection, outline_of(run.method), page_of),
         related=("threshold",),
-        selection=(PART, CHANGES, frame_of(DIAGRAM)),
+        selection=(PART, CHANGES),
         preview=lambda run, partial: partial if isinstance(partial, Sheet) else None,
     )
 
@@ -38,7 +41,8 @@ def _sheet(
     run: Run, selection: Selection, outline: Outline, page_of: Callable[[str], Page]
 ) -> Sheet:
     """Each step that is computed gives a partial result: the diagram so far."""
-    known = _glimpses.get(tuple(run.keys.values()), dict)
+    latest = _glimpses.get(run.method.name, dict)
+    known = {step: x for step, x in latest.copy().items() if x.key == run.keys.get(step)}
     drawing = _Drawing(run, selection, outline, known)
     steps = [
         step
@@ -49,8 +53,19 @@ def _sheet(
     for done, step in enumerate(steps):
         if step not in known or (known[step].waits and not outline.waits(run, step)):
             report_progress(done / len(steps), outline.names[step], drawing.sheet())
-            known[step] = glimpse_of(run, step, page_of(step), outline)
+            glimpse = _failed_before(run, step, known) or glimpse_of(
+                run, step, page_of(step), outline
+            )
+            known[step] = latest[step] = glimpse
     return drawing.sheet()
+
+
+def _failed_before(run: Run, step: str, known: Mapping[str, Glimpse]) -> Glimpse | None:
+    """A stage that fails is not tried again for each step that needs it."""
+    for name in run.method.step(step).node.inputs:
+        if name in known and known[name].error and not run.is_ready(name):
+            return replace(known[name], step=step, key=run.keys[step])
+    return None
 
 
 @dataclass(frozen=True)
@@ -66,11 +81,9 @@ class _Drawing:
 
     def sheet(self) -> Sheet:
         phases, steps = self.outline.phases, self.outline.steps
-        timeline = playhead(self.selection, DIAGRAM, len(phases), "phase", default=-1, rate=0.4)
-        on_show = [step for phase in phases[: timeline.index + 1] for step in phase.steps]
-        part = self.selection[PART] if self.selection[PART] in on_show else ""
+        part = self.selection[PART] if self.selection[PART] in steps else ""
         chart = FlowChart(
-            [self._band(phase, place > timeline.index) for place, phase in enumerate(phases)],
+            [self._band(phase) for phase in phases],
             tuple((steps.index(start), steps.index(end)) for start, end in self.outline.arrows),
             aspect=self._aspect(),
             current=steps.index(part) if part else None,
@@ -85,7 +98,7 @@ class _Drawing:
         canvas = Canvas(
             DIAGRAM,
             "",
-            chart,
+            chart if self.changes else _phase_by_phase(chart),
             zoomable=False,
             hover=hover,
             labels={CARDS: lambda card: (PART.to(None), GoTo(steps[card]))},
@@ -94,11 +107,14 @@ class _Drawing:
             formula = self._about(part)
         elif self.changes:
             formula = _what_changed(self.changes)
-        elif timeline.index < len(phases) - 1 or not (formula := self._funnel()):
-            phase = phases[timeline.index]
-            formula = f"{tint(phase.name, self.outline.role(phase))}: {html.escape(phase.text)}"
+        else:
+            formula = self._failure() or self._funnel()
         before = self.outline.plan.changes
-        return Sheet(Column(self._switch(before), canvas) if before else canvas, formula, timeline)
+        layout = Column(self._switch(before), canvas) if before else canvas
+        facts = {_cue(place): phase.text for place, phase in enumerate(phases)}
+        if self.changes:
+            facts[_cue(0)] = self.outline.plan.text
+        return Sheet(layout, formula, facts={**facts, "whole": self.outline.plan.text})
 
     def _switch(self, changes: Changes) -> Row:
         before, known = self.outline.before or changes.since, bool(self.outline.before)
@@ -113,7 +129,7 @@ class _Drawing:
         back = Button("before", f"Open {before}", Open(changes.since, DIAGRAM), shown=known)
         return Row(options, None, back)
 
-    def _band(self, phase: Phase, hidden: bool) -> Band:
+    def _band(self, phase: Phase) -> Band:
         numbered = [each for each in self.outline.phases if not each.apart]
         several = phase in numbered and len(numbered) > 1
         return Band(
@@ -121,7 +137,6 @@ class _Drawing:
             self.outline.role(phase),
             [self._card(step) for step in phase.steps],
             dashed=phase.apart,
-            hidden=hidden,
         )
 
     def _card(self, step: str) -> Card:
@@ -135,6 +150,7 @@ class _Drawing:
             figure,
             words,
             stacked=figure.count("×") > 1,
+            startable=glimpse is not None and glimpse.waits,
             badge=badge,
             faint=changes is not None and not badge,
         )
@@ -154,17 +170,43 @@ class _Drawing:
         took = f" &emsp; {tint(glimpse.time, 'neutral')}" if glimpse and glimpse.picture else ""
         return f"{tint(self.outline.names[step], 'current')}: {said}{took}"
 
+    def _failure(self) -> str:
+        for step in self.outline.steps:
+            if step in self.known and (error := self.known[step].error):
+                said = html.escape(textwrap.shorten(error, _ERROR, placeholder="…"))
+                return f"{tint(self.outline.names[step], 'rejected')} has no result: {said}"
+        return ""
+
     def _funnel(self) -> str:
-        """Such as: 845 boxes → 14 above threshold → 3 kept."""
+        """Such as: 845 boxes → 14 over threshold → 3 kept."""
         main = [(x, each) for each in self.outline.phases if not each.apart for x in each.steps]
         names = [step for step, _ in main]
         wanted = self.outline.plan.funnel or [step for step in names if step != "result"][-3:]
         terms = []
         for step, phase in main:
-            if step in wanted and step in self.known:
+            if step in wanted and step in self.known and self.known[step].picture:
                 figure, words = self.known[step].figure_and_words
                 terms.append(f"{tint(figure, self.outline.role(phase))} {html.escape(words)}")
         return " &nbsp;→&nbsp; ".join(terms)
+
+
+def script_for(plan: Plan) -> dict[str, str]:
+    """The builds of a diagram: one for each phase, and last the counts."""
+    cues = [_cue(place) for place in range(len(plan.phases) or GENERAL_PHASES)]
+    lines = [f"{DIAGRAM}, {cues[0]}", *cues[1:]]
+    sentences = {line: f"{{{cue}}}" for line, cue in zip(lines, cues, strict=True)}
+    return {**sentences, FORMULA: "{whole}"}
+
+
+def _cue(place: int) -> str:
+    return f"phase{place + 1}"
+
+
+def _phase_by_phase(chart: FlowChart) -> Layer:
+    layer: Layer = replace(chart, reach=1)
+    for place in range(1, len(chart.bands)):
+        layer = Later(_cue(place), replace(chart, reach=place + 1), before=layer)
+    return layer
 
 
 def _what_changed(changes: Changes) -> str:

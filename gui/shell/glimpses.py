@@ -12,6 +12,7 @@ from algorithms.boxes import Detections
 from algorithms.pipeline import Cancelled, Run, named_arrays
 from gui.shell.outline import Outline
 from gui.shell.sheets import Page
+from gui.shell.workers import error_text
 from gui.views import Layer, number, plural
 from gui.views.flow import Miniature
 from gui.views.formula import duration
@@ -27,6 +28,7 @@ class Glimpse:
     time: str
     count: str
     waits: bool = False  # To be opened, because it is slow.
+    error: str = ""
 
     @property
     def layers(self) -> Sequence[Layer]:
@@ -47,8 +49,8 @@ def glimpse_of(run: Run, step: str, page: Page, outline: Outline) -> Glimpse:  #
         time, picture = duration(run.seconds(step)), Miniature(page.thumbnail(run))
     except Cancelled:
         raise
-    except Exception:  # The step's own page says what is wrong.
-        return Glimpse(step, key, None, "no result", "no result")
+    except Exception as error:  # The step's own page says more.
+        return Glimpse(step, key, None, "no result", "no result", error=error_text(error))
     if (template := outline.plan.counts.get(step)) is not None:
         with suppress(AttributeError, LookupError):  # A user's step may share a name with ours.
             return Glimpse(step, key, picture, time, fill_count(template, run[step]))

@@ -12,7 +12,7 @@ from typing import Any
 from algorithms.formats.folders import RESOURCES
 from algorithms.pipeline import Method, Run
 from algorithms.registry import ENTRIES, Entry, get_method
-from gui.shell.diagram import diagram_page
+from gui.shell.diagram import diagram_page, script_for
 from gui.shell.general_page import general_page
 from gui.shell.outline import DIAGRAM, Outline, Plan
 from gui.shell.sheets import Page
@@ -108,8 +108,11 @@ def _text_of(entry: Entry) -> LessonText:
             fields[step.name] = _from_docstring(step.name, step.node.stage) | given
     steps = {step: StepText(**text) for step, text in fields.items()}
     plan = Plan.read([*shared, own], entry.name)
-    invitation = "click a part to open it, or press Space to see the phases one by one."
-    steps.setdefault(DIAGRAM, StepText("Whole", plan.title, plan.text, invitation, paper=paper))
+    invitation = "point at a part to see what it needs and feeds, and click it to open that step."
+    whole = StepText(
+        "Whole", plan.title, plan.text, invitation, paper=paper, builds=script_for(plan)
+    )
+    steps.setdefault(DIAGRAM, whole)
     return LessonText(own["title"], paper, steps, own.get("roles", {}), plan)
 
 

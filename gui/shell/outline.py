@@ -9,6 +9,7 @@ from algorithms.pipeline import InputError, Method, Run
 from algorithms.pipeline.picture import INPUT
 
 DIAGRAM = "diagram"  # It is opened, stored and rendered like a step, but computes nothing itself.
+GENERAL_PHASES = 3  # at most, for a method that declares none
 _TINTS = ("tint2", "tint1", "tint3", "tint4")
 _CHOOSING = ("threshold", "nms", "result")
 

@@ -13,7 +13,7 @@ from gui.shell.workspace import Workspace
 from gui.views.theme import theme
 
 _REST = 120  # ms without a change before thumbnails are made, so that a drag has the cores
-_TYPE = 0.88
+_TYPE, _CROP = 0.88, 1.35
 _PHASES = 1.45  # em, for their names
 
 
@@ -59,7 +59,7 @@ class Tile(QAbstractButton):
             return
         painter.setOpacity(0.55 if self.stale else 1)
         if glimpse.picture:
-            image = glimpse.picture.image(place.size().toSize(), self.devicePixelRatioF())
+            image = glimpse.picture.image(place.size().toSize(), self.devicePixelRatioF(), _CROP)
             painter.drawImage(place.topLeft(), image)
         painter.setFont(theme.font(_TYPE))
         corner = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom

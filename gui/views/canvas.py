@@ -158,14 +158,16 @@ class CanvasView(PanelView):
         self.labels, self.written, self.lost = view.labels, view.written, view.lost
 
 
-def thumbnail_of(layers: Sequence[Layer], size: QSize, density: float = 1.0) -> QImage:
-    """Paint layers small, filling the size: the edges of the extent may be cut off."""
+def thumbnail_of(
+    layers: Sequence[Layer], size: QSize, density: float = 1.0, crop: float = 1.35
+) -> QImage:
+    """Paint layers to fill a size: enlarged up to `crop` times, they lose their edges."""
     image = QImage(size * density, QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(density)
     image.fill(Qt.GlobalColor.transparent)
     rect, extent = QRectF(0, 0, size.width(), size.height()), _fitting(layers)
     ratios = (size.width(), size.height()) / np.maximum(extent[2:] - extent[:2], 1e-9)
-    camera = Camera(min(ratios.max() / ratios.min(), 1.35))
+    camera = Camera(min(ratios.max() / ratios.min(), crop))
     with QPainter(image) as painter:
         View.paint_all(painter, rect, *camera.mapping(extent, rect), layers, thumbnail=True)
     return image

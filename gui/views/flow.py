@@ -15,6 +15,7 @@ from gui.views.theme import theme
 
 _FAINT = 0.3  # The opacity of what is not the point.
 _SMALL = 0.92
+_CROP = 1.12
 
 
 class Miniature:
@@ -25,9 +26,9 @@ class Miniature:
         self._look: object = None
         self._image = QImage()
 
-    def image(self, size: QSize, density: float) -> QImage:
-        if (look := (size, density, theme.dark)) != self._look:
-            self._look, self._image = look, thumbnail_of(self.layers, size, density)
+    def image(self, size: QSize, density: float, crop: float) -> QImage:
+        if (look := (size, density, crop, theme.dark)) != self._look:
+            self._look, self._image = look, thumbnail_of(self.layers, size, density, crop)
         return self._image
 
 
@@ -41,6 +42,7 @@ class Card:
     stacked: bool = False  # Is its picture one map of many?
     badge: str = ""
     faint: bool = False
+    startable: bool = False  # It has no picture until it is clicked.
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,6 @@ class Band:
     cards: Sequence[Card]
     _: KW_ONLY
     dashed: bool = False
-    hidden: bool = False  # Only its outline keeps its place.
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +63,7 @@ class FlowChart(Layer):
     _: KW_ONLY
     aspect: float = 4 / 3  # of the pictures
     current: int | None = None
+    reach: int | None = None  # So many bands are on show. The others keep their places, empty.
     name: str = ""
     # Where the cards were last painted, which depends on the panel. Hand it from chart to chart.
     places: list[QRectF] = field(default_factory=list)
@@ -75,22 +77,23 @@ class FlowChart(Layer):
 
     def paint(self, view: View) -> None:
         layout = self.layout(view.rect)
-        cards = [(band, card) for band in self.bands for card in band.cards]
+        shown = self.bands[: self.reach]
+        cards = [(card, band.role) for band in shown for card in band.cards]
         for group, place in layout.bands:
-            _paint_band(view, self.bands[group], place, layout.unit)
+            _paint_band(view, self.bands[group], place, layout.unit, empty=group >= len(shown))
         for arrow in sorted(layout.wires, key=lambda arrow: self.current in arrow):
-            (source, start), (target, end) = (cards[index] for index in arrow)
-            if not (source.hidden or target.hidden):
+            if max(arrow) < len(cards):
                 role = "current" if self.current in arrow else "muted"
-                colour = _blend(theme.fill(role), 0.45 if start.faint and end.faint else 1)
+                faint = role != "current" and all(cards[end][0].faint for end in arrow)
+                colour = _blend(theme.fill(role), 0.45 if faint else 1)
                 _paint_wire(view.painter, layout.wires[arrow], colour, layout.unit)
         for group, place in dict(reversed(layout.bands)).items():
-            _write_heading(view, self.bands[group], place, layout)
-        for index, (band, card) in enumerate(cards):
-            if not band.hidden:
-                self._paint_card(view, layout, index, card, band.role)
-                view.labels.append((layout.cells[index], self.name, index))
-        corners = np.reshape([cell.getCoords() for cell in layout.cells], (-1, 2, 2))
+            if group < len(shown):
+                _write_heading(view, shown[group], place, layout)
+        for index, (card, role) in enumerate(cards):
+            self._paint_card(view, layout, index, card, role)
+            view.labels.append((layout.cells[index], self.name, index))
+        corners = np.reshape([cell.getCoords() for cell in layout.cells[: len(cards)]], (-1, 2, 2))
         own = (corners - view.offset) / view.scale
         self.places[:] = [QRectF(QPointF(*low), QPointF(*high)) for low, high in own.tolist()]
 
@@ -112,7 +115,12 @@ class FlowChart(Layer):
             frame.adjust(0, 2 * shift, -2 * shift, 0)
         painter.drawRect(frame)
         if card.picture and not frame.isEmpty():
-            painter.drawImage(frame, card.picture.image(frame.size().toSize(), view.density))
+            painter.drawImage(frame, card.picture.image(frame.size().toSize(), view.density, _CROP))
+        if card.startable:
+            side, centre = frame.height() / 7, frame.center()
+            corners = [centre + QPointF(x, y) * side for x, y in ((-0.7, -1), (1.1, 0), (-0.7, 1))]
+            painter.setBrush(view.colour("current" if chosen else role))
+            painter.drawPolygon(QPolygonF(corners))
         if chosen or card.badge:
             painter.setPen(QPen(view.colour("current"), max(2, unit / 6)))
             painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -124,8 +132,8 @@ class FlowChart(Layer):
         foot = layout.pictures[index].bottom()
         lines = (
             (card.title, cell.top() + TITLE * unit / 2, ink, 1.0, not faint),
-            (card.figure, foot + 0.78 * unit, "muted" if faint else role, _SMALL, not faint),
-            (card.words, foot + (1.88 if card.figure else 0.78) * unit, "muted", _SMALL, False),
+            (card.figure, foot + 0.75 * unit, "muted" if faint else role, _SMALL, not faint),
+            (card.words, foot + (1.92 if card.figure else 0.75) * unit, "muted", _SMALL, False),
         )
         for text, y, colour, size, bold in lines:
             text, bold = _fitted(text, cell.width(), size * layout.zoom, bold)
@@ -152,15 +160,15 @@ def _blend(colour: str, share: float) -> QColor:
 
 
 def _band_colour(band: Band) -> QColor:
-    return _blend(theme.fill(band.role), 0 if band.hidden or band.dashed else 0.09)
+    return _blend(theme.fill(band.role), 0 if band.dashed else 0.09)
 
 
-def _paint_band(view: View, band: Band, place: QRectF, unit: float) -> None:
+def _paint_band(view: View, band: Band, place: QRectF, unit: float, empty: bool) -> None:
     style = Qt.PenStyle.DashLine if band.dashed else Qt.PenStyle.SolidLine
-    edge = _blend(theme.fill(band.role), 0.2 if band.hidden else 0.6)
+    edge = _blend(theme.fill(band.role), 0.3 if empty else 0.6)
     view.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # It is thrice as fast.
     view.painter.setPen(Qt.PenStyle.NoPen)
-    view.painter.setBrush(_band_colour(band))
+    view.painter.setBrush(Qt.BrushStyle.NoBrush if empty else _band_colour(band))
     view.painter.drawRoundedRect(place, unit / 2, unit / 2)
     view.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     view.painter.setPen(QPen(edge, 1, style))
@@ -169,8 +177,6 @@ def _paint_band(view: View, band: Band, place: QRectF, unit: float) -> None:
 
 
 def _write_heading(view: View, band: Band, place: QRectF, layout: FlowLayout) -> None:
-    if band.hidden:
-        return
     unit = layout.unit
     text, bold = _fitted(band.title, place.width() - 0.5 * unit - 3, layout.zoom, True)
     width = QFontMetricsF(theme.font(layout.zoom, bold)).horizontalAdvance(text)

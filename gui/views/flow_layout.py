@@ -11,8 +11,9 @@ from itertools import pairwise
 from PySide6.QtCore import QPointF, QRectF
 
 # In lines of type:
-HEADING, TITLE, _COUNT = 1.7, 1.45, 2.65  # above a band's cards; above and below a picture
+HEADING, TITLE, _COUNT = 1.7, 1.45, 2.7  # above a band's cards; above and below a picture
 _GAP, _LANE, _MARGIN = 2.1, 1.8, 0.7  # between pictures; under a row; for wires, on the left
+_ASIDE = 0.7  # Wires leave right of a card's middle, and come in left of it.
 _LEAST_PITCH, _WIDEST = 7.0, 17.0
 # The type's zoom, and the least width of a picture at which it is taken.
 _FITS = ((1.3, 9.0), (1.15, 8.5), (1.0, 3.0), (0.85, 2.5), (0.7, 2.5), (0.55, 0.0))
@@ -128,12 +129,18 @@ def _route(
 
     def turn(start: int, end: int) -> float:
         """Where a wire leaves the lane."""
-        return seats[end].center().x() - unit if rows[start] == rows[end] else seats[end].left()
+        return (
+            seats[end].center().x() - _ASIDE * unit
+            if rows[start] == rows[end]
+            else seats[end].left()
+        )
 
     detours = [arrow for arrow in arrows if not _is_direct(arrow, rows)]
     spans: dict[int, list[float]] = {}
     for start, end in detours:
-        spans.setdefault(start, [seats[start].center().x()]).append(turn(start, end))
+        spans.setdefault(start, [seats[start].center().x() + _ASIDE * unit]).append(
+            turn(start, end)
+        )
     tracks = _tracks(spans, rows)
     wires: dict[Arrow, list[QPointF]] = {}
     for start, end in arrows:
@@ -144,7 +151,8 @@ def _route(
                 QPointF(target.left(), level),
             ]
             continue
-        x, foot, corner = seats[start].center().x(), seats[start].bottom(), turn(start, end)
+        x, foot = seats[start].center().x() + _ASIDE * unit, seats[start].bottom()
+        corner = turn(start, end)
         y = foot + tracks[start] * lane * (0.8 if rows[start] == rows[-1] else 1)
         points = [QPointF(x, foot - 0.2 * unit), QPointF(x, y), QPointF(corner, y)]
         if rows[start] == rows[end]:

@@ -3,17 +3,19 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen, QTransform
 
 from algorithms.pipeline import Array
 from gui.views.lettering import Words, Written, set_out
 from gui.views.theme import theme
+
+if TYPE_CHECKING:
+    from pyqtgraph.Qt.internals import PrimitiveArray
 
 Box = Sequence[float] | Array  # x0, y0, x1, y1
 HALO = QColor(10, 12, 16, 190)
@@ -192,8 +194,10 @@ class Layer(ABC):
         return ""
 
 
-def _batch(kind: type, rows: Array) -> PrimitiveArray:
+def _batch(kind: type, rows: Array) -> "PrimitiveArray":
     """Hand Qt many shapes at once, without a Python object for each."""
+    from pyqtgraph.Qt.internals import PrimitiveArray  # It would delay the window by a quarter.
+
     batch = PrimitiveArray(kind, 4)
     batch.resize(len(rows))
     batch.ndarray()[:] = np.reshape(rows, (-1, 4))

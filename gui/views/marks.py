@@ -5,7 +5,6 @@ from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
@@ -196,6 +195,8 @@ class Points(Layer):
             dots.insert(0, (HALO, size + 2))
         if not len(points):
             return
+        from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf  # Slow to import.
+
         polygon = create_qpolygonf(len(points))  # drawPointsNp crashes PySide6 6.8.
         ndarray_from_qpolygonf(polygon)[:] = points
         for colour, diameter in dots:

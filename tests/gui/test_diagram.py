@@ -11,12 +11,15 @@ import detscope
 from algorithms.pipeline import Cache, InputError, Key, Method, Monitor, Run, Step
 from algorithms.pipeline.picture import INPUT, INPUT_STEP
 from algorithms.registry import ENTRIES, Entry, get_method, method_names, register
-from gui.shell.diagram import CHANGES, PART
+from gui.shell.diagram import CHANGES
 from gui.shell.glimpses import fill_count
 from gui.shell.lesson import get_lesson, lesson_text, outline_of
 from gui.shell.outline import DIAGRAM, Phase, Plan
-from gui.state.selection import Selection, frame_of
+from gui.shell.sheets.memo import forget_all
+from gui.state.selection import Selection
+from gui.state.showing import Showing
 from gui.views.flow_layout import lay_out
+from gui.views.motion import staged
 
 PICTURE = np.random.default_rng(0).integers(0, 256, (140, 80, 3), np.uint8)
 
@@ -26,7 +29,7 @@ def outline(name):
 
 
 def chart_of(sheet):
-    return sheet.panels[DIAGRAM].layers[0]
+    return staged(sheet.panels[DIAGRAM].layers, frozenset())[0]
 
 
 def cards(sheet):
@@ -92,7 +95,7 @@ def test_a_lesson_opens_on_its_diagram_with_the_runs_own_counts(app):
     assert (shown["Pyramid"].figure, shown["Pyramid"].words) == (windows, "windows")
     assert shown["Cells"].figure == "60 × 99 × 9" and shown["Cells"].stacked
     assert all(card.picture.layers for card in shown.values())
-    passed = f"{run['threshold'].passed} above threshold"
+    passed = f"{run['threshold'].passed} over threshold"
     assert " ".join(app.formula.split()) == f"{windows} windows → {passed} → {kept} kept"
     fewer = cards(app.set(score_threshold=2).sheet)["Threshold"].figure
     assert int(fewer) == app.run["threshold"].passed < run["threshold"].passed
@@ -111,17 +114,25 @@ def test_training_steps_come_after_the_result():
     assert outline("ssd").stops[-4:] == ["nms", "result", "matching", "mining"]
 
 
-def test_it_fills_in_step_by_step_and_can_be_shown_phase_by_phase():
+def test_it_fills_in_step_by_step():
     run, page = Run(get_method("hog"), {"picture": PICTURE}), get_lesson("hog").page(DIAGRAM)
     partials = []
+    forget_all()
     with Monitor(lambda progress: partials.append(progress.partial)).watching():
         page.sheet(run, Selection())
     sheets = filter(None, (page.preview(run, each) for each in partials))
     filled = [sum(bool(card.picture) for card in cards(each).values()) for each in sheets]
     assert filled == list(range(len(run.method.steps)))
-    second = page.sheet(run, Selection().after(frame_of(DIAGRAM).to(1), PART.to("nms")))
-    assert [band.hidden for band in chart_of(second).bands] == [False, False, True]
-    assert outline("hog").phases[1].text in second.formula
+
+
+def test_the_clicker_brings_in_one_phase_at_a_time_with_its_sentence(app):
+    app.open("nms").present().view.set_showing(Showing(0))
+    for place, phase in enumerate(outline("nms").phases):
+        assert app.view.heading.sentence.text() == phase.text
+        assert app.page.diagram.layers[0].reach == place + 1
+        app.press(Qt.Key.Key_PageDown)
+    assert app.workspace.step == DIAGRAM
+    assert app.press(Qt.Key.Key_PageDown).workspace.step == "candidates"
 
 
 def test_slow_training_waits_until_its_step_is_opened(app, monkeypatch):
@@ -162,6 +173,20 @@ def test_a_users_method_gets_a_diagram_unless_a_step_has_that_name(tmp_path):
     method = register(Method("own", "Own", (INPUT_STEP, Step(Key(DIAGRAM).made_by(halved, INPUT)))))
     sheet = get_lesson("own").page(DIAGRAM).sheet(Run(method, {"picture": PICTURE}), Selection())
     assert outline_of(method).stops == ["input", DIAGRAM] and "the picture" in sheet.panels
+
+
+def test_a_stage_that_fails_is_tried_once_and_says_why():
+    tries = []
+
+    def broken(prepared):
+        tries.append(1)
+        raise InputError("no <b> here")
+
+    steps = Step(Key("first").made_by(broken, INPUT)), Step(Key("then").made_by(len, Key("first")))
+    run = detscope.run(Method("own", "Own", (INPUT_STEP, *steps)), PICTURE)
+    sheet = get_lesson(register(run.method).name).page(DIAGRAM).sheet(run, Selection())
+    assert tries == [1] and cards(sheet)["Then"].words == "no result"
+    assert "First</b> has no result: no &lt;b&gt; here" in sheet.formula
 
 
 def test_counts_are_filled_from_a_result():

@@ -6,7 +6,7 @@ from numbers import Real
 from string import Formatter
 
 from gui.shell.sheets.sheet import Sheet, Table, parts_of
-from gui.views import Later
+from gui.views import Later, Layer
 from gui.views.formula import terms_of
 
 LATEX, FORMULA, PLAY, POINT = "latex", "formula", "play", "point"
@@ -66,7 +66,11 @@ def _terms(sheet: Sheet) -> list[str]:
 
 def _cues(sheet: Sheet) -> list[str]:
     layers = (layer for name in sheet.order for layer in sheet.panels[name].layers)
-    return list(dict.fromkeys(layer.cue for layer in layers if isinstance(layer, Later)))
+    return list(dict.fromkeys(cue for layer in layers for cue in _cues_of(layer)))
+
+
+def _cues_of(layer: Layer | None) -> list[str]:
+    return [*_cues_of(layer.before), layer.cue] if isinstance(layer, Later) else []
 
 
 def _plain_script(sheet: Sheet) -> dict[str, str]:
