@@ -124,7 +124,8 @@ def test_retinanets_gamma_slider_reweighs_the_loss_and_runs_no_network(app):
     open_lesson(app, "retinanet", "focal")
     focal, predictions = app.run["focal"], app.run["predictions"]
     assert f"take {focal.shares[0]:.1%} of the loss" in app.formula
-    app.page.gamma.slider.setValue(0)
+    app.seek(0)
+    assert app.run.settings["gamma"] == 0
     assert f"take {focal.plain_shares[0]:.1%} of the loss" in app.settle().formula
     assert app.run["predictions"] is predictions
 

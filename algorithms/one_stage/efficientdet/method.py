@@ -30,7 +30,7 @@ def _layout(model: Head) -> Shapes:
 
 
 _SHORT_SIDE = replace(FEATURES_STEP.parameters[0], default=head.SHORT_SIDE)
-_PHI = Integer("phi", 3, "Which of the paper's sizes to show. It changes no detection.",
+_PHI = Integer("phi", 4, "Which of the paper's sizes to show. It changes no detection.",
                low=0, high=len(FAMILY) - 1, title="Compound coefficient φ")  # fmt: skip
 
 METHOD = Method(

@@ -49,7 +49,7 @@ class Scaling:
 SCALING = Key[Scaling]("scaling")
 
 
-def scale_up(*, phi: int = 3) -> Scaling:
+def scale_up(*, phi: int = 4) -> Scaling:
     """Grow resolution, width and depth together, by the paper's equations 1 to 3."""
     by_rule = Size(
         side=512 + 128 * phi,

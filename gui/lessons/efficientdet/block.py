@@ -14,7 +14,7 @@ from gui.views import Boxes, HeatMap, Label, Later, Layer, Lines, number, terms,
 
 WIDE_CHANNEL = Field[int | None]("wide_channel", None)
 
-_HEIGHT, _PITCH = 1.9, 1.95  # Of a wide mosaic, and between mosaics, which are 1 across.
+_HEIGHT, _PITCH = 2.7, 1.9  # Of a wide mosaic, and between mosaics, which are 1 across.
 _LEVELS, _ENDS = (0, 1), ("lowest", "highest")
 _summaries = Memo[tuple[list[Array], Array]]()
 
@@ -22,12 +22,14 @@ _summaries = Memo[tuple[list[Array], Array]]()
 def _across(block: Block) -> int:
     """How many channels stand side by side. It divides both 40 and 240."""
     rows, cols, _ = block.narrow.shape
-    return 10 if cols >= rows else 20
+    wide = len(block.gates)
+    return min((5, 8, 10, 20), key=lambda n: abs(np.log(wide * rows / (n * n * cols) / _HEIGHT)))
 
 
 def _summary(block: Block) -> tuple[list[Array], Array]:
     tensors = block.narrow, block.expanded, block.filtered, block.output
-    return [mosaic(maps, _across(block)) for maps in tensors], telling_channels(block.filtered)
+    order = telling_channels(block.filtered)
+    return [mosaic(maps, _across(block)) for maps in tensors], order
 
 
 def _thumbnail(run: Run) -> Sequence[Layer]:
@@ -46,7 +48,7 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     one = Column(
         (Canvas("before", f"Channel {channel + 1}", before), 3),
         (Canvas("filter", "Its own filter", taps), 2),
-        (Canvas("after", f"Filtered; gate {number(block.gates[channel], 2)}", after), 3),
+        (Canvas("after", f"Filtered. Gate: {number(block.gates[channel], 2)}", after), 3),
         fixed=True,
     )
     formula = terms(

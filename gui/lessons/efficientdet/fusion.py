@@ -34,15 +34,23 @@ def _graph(shares: dict[str, Array]) -> list[Layer]:
 
 
 def _weight_label(edge: Edge, share: float, bold: bool) -> Layer:
-    points, anchor = _DRAWING.course(edge), (0.5, 0.5)
-    x, y = points[2] if edge.path == "shortcut" else points.mean(axis=0)
-    if points[0, 0] == points[-1, 0]:  # Upright: beside it, and under any shortcut.
-        x, y, anchor = x + 0.2, y + (0.3 if edge.path == "top-down" else 0), (0, 0.5)
+    """Put it beside its edge, clear of the others."""
+    points = _DRAWING.course(edge)
+    (x, y), anchor = points.mean(axis=0), (0.5, 0.0)  # Under a level edge.
+    if edge.source == "P7_in" and edge.path == "lateral":
+        x += _DRAWING.across / 2
+    if edge.path == "shortcut":
+        (x, y), anchor = points[-4], (0.0, 1.0)
+    elif points[0, 0] == points[-1, 0]:  # Upright.
+        x, y, anchor = x + 0.2, y + (0.3 if edge.path == "top-down" else 0), (0.0, 0.5)
+    elif edge.path == "top-down":  # Slanting.
+        anchor = (0.0, 1.0) if edge.source.endswith("_in") else (1.0, 0.0)
     return Label(x, y, number(share, 2), PATHS[edge.path], anchor=anchor, bold=bold)
 
 
 def _thumbnail(run: Run) -> Sequence[Layer]:
-    return _graph(run[FUSION].shares[0])
+    maps = run[BIFPN].layers[0]["P4_td"].fused
+    return [Picture(false_colours([maps], like=maps)[0], (0, 0, *run[INPUT].size))]
 
 
 def _sheet(run: Run, selection: Selection) -> Sheet:
@@ -75,10 +83,8 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     mean = terms(first, *(f" + {term}" for term in others))
     formula = f"{tint(_spoken(node), 'current')} = Conv({mean})"
     facts = {
-        "node": _spoken(node),
-        "favourite": _spoken(own[shares[node].argmax()].source),
+        "favourite": own[shares[node].argmax()].path,
         "share": float(shares[node].max()),
-        "edges": weights.count,
     }
     sum_panel = _weighted_mean(own, shares[node], painted, tile_shape(run[INPUT].size)[0])
     return Sheet(Row((graph, 3), (sum_panel, 2), fixed=True), formula, timeline, facts=facts)

@@ -14,8 +14,8 @@ from gui.views import Axis, Boxes, Curve, Label, Later, Layer, Points, number, t
 from gui.views.contact_sheet import fitted
 
 _SMALLEST, _LARGEST = FAMILY[0], FAMILY[-1]
-_SLAB = 0.125  # From one layer to the next. The largest picture is 1 across.
-_BIFPN_LEFT, _HEAD_LEFT = 1.15, 2.3
+_SLAB = 0.06  # From one layer to the next. The largest picture is 1 across.
+_BIFPN_LEFT, _HEAD_LEFT = 1.08, 1.63
 _COSTS = np.log10([each.multiply_adds for each in FAMILY])
 
 
@@ -44,6 +44,14 @@ def _to_scale(image: Array, size: Size) -> list[Layer]:
     ]
 
 
+def _outlines(size: Size) -> Array:
+    stacks = (
+        _slabs(_BIFPN_LEFT, size.bifpn_layers, size),
+        _slabs(_HEAD_LEFT, size.head_layers, size),
+    )
+    return np.array([_square(size), *(np.r_[each[0, :2], each[-1, 2:]] for each in stacks)])
+
+
 def _thumbnail(run: Run) -> Sequence[Layer]:
     return [fitted(run[INPUT].image, _square(each.size)) for each in FAMILY[::-3]]
 
@@ -60,12 +68,15 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     drawing = Canvas(
         "sizes",
         f"The paper's EfficientDet-{own.name}, to scale",
+        Boxes(_square(_LARGEST.size), "neutral", width=1, opacity=0.5),
+        Label(0.98, 0.02, _LARGEST.name, "neutral", anchor=(1, 0)),
         *(Later("grow", after, before=before) for after, before in grown),
         *(
             Later("grow", Label(x, 1.03, text, role, anchor=(0, 0), bold=True))
             for x, text, role in captions
         ),
-        extent=(-0.04, -0.04, _HEAD_LEFT + 5 * _SLAB, 1.33),
+        Boxes(_outlines(_SMALLEST.size), "neutral", name=f"{_SMALLEST.name}, the smallest"),
+        extent=(-0.04, -0.04, _HEAD_LEFT + 5.5 * _SLAB, 1.2),
     )
     facts = {
         "name": own.name,
@@ -73,7 +84,7 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
         "gain": own.ap - _SMALLEST.ap,
         "times": own.multiply_adds / _SMALLEST.multiply_adds,
     }
-    timeline = Timeline(scaling.phi, len(FAMILY), "size", _set_phi, rate=0.8, first=0)
+    timeline = Timeline(scaling.phi, len(FAMILY), "φ", _set_phi, rate=0.8, first=0)
     layout = Row((drawing, 5), (_costs(scaling), 3), fixed=True)
     return Sheet(layout, _formula(scaling), timeline, facts=facts)
 

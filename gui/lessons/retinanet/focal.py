@@ -16,18 +16,18 @@ from gui.shell.sheets import (
     Plot,
     Row,
     Sheet,
-    Slider,
     Timeline,
     follow,
     picture_of,
 )
 from gui.state.actions import Reply, SetParameters
 from gui.state.selection import Followed, Selection
-from gui.views import Axis, Bars, Curve, HeatMap, Label, Layer, Points, number, tint
+from gui.views import Axis, Bars, Curve, HeatMap, Label, Later, Layer, Points, number, terms, tint
 
 PROBABILITY = Followed("probability")
 _NOTCH, _NOTCHES = 0.1, 51  # γ from 0 to 5
 _ROLES = ("neutral", "rejected", "kept")  # of GROUPS
+_CUES = ("anchors", "plain", "focal")  # of the three bars
 _DECADES = (-5.5, -2.0)  # The heat map's range: log10 of a cell's share of the loss.
 
 
@@ -59,33 +59,36 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
         Curve(along, loss_curve(along, gamma), "current", width=3, name="focal loss"),
         Points((right, plain), "tint1"),
         Points((right, turned_down), size=9),
-        x=Axis("p, the probability of the right answer", (0, 1.02)),
+        x=Axis("p, the probability of the right answer", (0, 1.02), {0.5: "0.5", 1: "1"}),
         y=Axis("loss", (0, 4), whole=True),
         **follow(PROBABILITY),
     )
-    formula = (
+    formula = terms(
         f"(1 − {number(right, 2)})<sup>{number(gamma, 1)}</sup> · −log {number(right, 2)} = "
-        f"{tint(turned_down, 'current')}, in place of {tint(plain, 'tint1')}<br>"
-        f"The {focal.counts[0]:,} easy negatives take "
-        f"{tint(f'{focal.shares[0]:.1%}', 'current')} of the loss, in place of "
-        + tint(f"{focal.plain_shares[0]:.1%}", "tint1")
+        f"{tint(turned_down, 'current')}, not {tint(plain, 'tint1')}",
+        f"&emsp;Easy negatives take {tint(f'{focal.shares[0]:.1%}', 'current')} of the loss, not "
+        + tint(f"{focal.plain_shares[0]:.1%}", "tint1"),
     )
-    notch = round(gamma / _NOTCH)
-    slider = Slider("gamma", "γ", notch, _NOTCHES, _set_gamma, number(gamma, 1))
-    layout = Row((Column(picture, slider), 6), (Column(_shares(focal, gamma), curve), 5))
-    return Sheet(layout, formula, Timeline(notch, _NOTCHES, "notch", _set_gamma, rate=6, first=0))
+    timeline = Timeline(round(gamma / _NOTCH), _NOTCHES, "notch", _set_gamma, rate=6, first=0)
+    layout = Row((Column(picture, curve), 4), (_shares(focal), 5))
+    facts = {"easy": focal.counts[0], "plain": focal.plain_shares[0], "focal": focal.shares[0]}
+    return Sheet(layout, formula, timeline, first=("shares", "curve"), facts=facts)
 
 
-def _shares(focal: Focal, gamma: float) -> Plot:
+def _shares(focal: Focal) -> Plot:
     rows = np.array([focal.counts / focal.counts.sum(), focal.plain_shares, focal.shares])
     ends = np.cumsum(rows, axis=1)
     layers: list[Layer] = []
-    for group, (name, role) in enumerate(zip(GROUPS, _ROLES, strict=True)):
-        base = ends[:, group] - rows[:, group]
-        layers.append(Bars([0, 1, 2], ends[:, group], role, base=base, width=0.45, name=name))
-    for place, share in enumerate(rows[:, 0]):
-        layers.append(Label(place + 0.24, share / 2, f"{share:.1%}", anchor=(0, 0.5), size=0.85))
-    names = {0.0: "anchors", 1.0: "loss, γ = 0", 2.0: f"loss, γ = {number(gamma, 1)}"}
+    for place, row in enumerate(rows):
+        own: list[Layer] = [
+            Bars(place, end, role, base=end - share, width=0.5, name=name)
+            for name, role, share, end in zip(GROUPS, _ROLES, row, ends[place], strict=True)
+        ]
+        role, height = ("text", "tint1", "current")[place], max(row[0] / 2, 0.04)
+        text = f"{row[0]:.1%}"
+        own.append(Label(place + 0.27, height, text, role, anchor=(0, 0.5), size=1.1, bold=True))
+        layers += [Later(_CUES[place], each) for each in own]
+    names = {0.0: "anchors", 1.0: "cross-entropy", 2.0: "focal loss"}
     across, up = Axis("", (-0.4, 2.75), names), Axis("", (0, 1), {0: "0", 0.5: "50%", 1: "100%"})
     return Plot("shares", "The share that easy negatives take", *layers, x=across, y=up)
 

@@ -1,23 +1,23 @@
 """How the feature pyramid is built, and how it compares with the other ways to handle scale."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from algorithms.boxes.result import RESULT
-from algorithms.networks.features import FEATURES
 from algorithms.one_stage.colours import false_colours
 from algorithms.one_stage.retinanet.scales import SCALES
 from algorithms.one_stage.retinanet.stages import PYRAMID, Pyramid
 from algorithms.pipeline import Array, Run
 from algorithms.pipeline.picture import INPUT
 from gui.lessons.shared.networks.switch import switch
-from gui.lessons.shared.one_stage.anchors import chosen_anchor
-from gui.lessons.shared.one_stage.choosing import Chosen
+from gui.lessons.shared.one_stage.anchors import chosen_anchor, scores_on_picture
+from gui.lessons.shared.one_stage.choosing import ANCHOR, Chosen
 from gui.lessons.shared.one_stage.tiles import Tile, pin_in, tile_shape
 from gui.shell.sheets import Canvas, Column, Memo, Page, PictureCanvas, Row, Sheet, picture_of
 from gui.state.selection import Selection
-from gui.views import Boxes, Label, Layer, Lines, Picture, number, tint
+from gui.views import Boxes, Label, Later, Layer, Lines, Picture, number, terms, tint
 from gui.views.contact_sheet import fitted
 
 _ACROSS, _DOWN = 0.3, 0.32  # Gaps between the diagram's tiles, in heights of a tile.
@@ -46,6 +46,9 @@ def _pyramid_thumbnail(run: Run) -> Sequence[Layer]:
 
 
 def _pyramid_sheet(run: Run, selection: Selection) -> Sheet:
+    if selection[ANCHOR] is None:  # Open on P4, which is a sum.
+        example = chosen_anchor(run, Selection())
+        selection = selection.after(ANCHOR.to(example.best_at(example.middle, level=1)))
     chosen, found = chosen_anchor(run, selection), run[RESULT].shown
     cell = Boxes(chosen.cell, "current", name=f"a cell of {chosen.level.name}")
     layers = picture_of(run, 0.1), Boxes(found.boxes), cell
@@ -53,7 +56,7 @@ def _pyramid_sheet(run: Run, selection: Selection) -> Sheet:
     pathway = switch("pathway", run, "top_down", "With top-down", "Without")
     left = Column(picture, chosen.level_slider("Level"), pathway)
     formula = _formula(run[PYRAMID], chosen.place.level, chosen.place.row, chosen.place.col)
-    return Sheet(Row(left, (_diagram(run, chosen), 2)), formula, chosen.timeline())
+    return Sheet(Row(left, (_diagram(run, chosen), 3)), formula, chosen.timeline())
 
 
 def _diagram(run: Run, chosen: Chosen) -> Canvas:
@@ -65,28 +68,37 @@ def _diagram(run: Run, chosen: Chosen) -> Canvas:
     for (down, across, level, title), colours in zip(_DIAGRAM, painted, strict=True):
         corner, current = pitch * (across, down), level == chosen.place.level
         tiles.append(tile := Tile(np.r_[corner, corner + np.array([width, 1])], size, level))
-        layers += [Picture(colours, tile.box), tile.title(title, current)]
+        own = [Picture(colours, tile.box), tile.title(title, current)]
         if current:
-            layers.append(tile.cell_mark(chosen))
+            own.append(tile.cell_mark(chosen))
+        layers += [Later(_cue(down, across), each) for each in own] if across else own
     extent = (-0.05, -0.05, 4 * pitch[0] - _ACROSS + 0.05, 3 * pitch[1])
-    caption = "Alike features have alike colours"
+    caption = "Feature maps: alike features have alike colours"
     return Canvas("diagram", caption, *layers, extent=extent, pick=pin_in(tiles, chosen))
+
+
+def _cue(down: int, across: int) -> str:
+    """Name the build that brings a tile in."""
+    if across == 3:
+        return "coarser"
+    return "finest" if down == 2 else "merge"
 
 
 def _connections(width: float, pitch: Array) -> list[Layer]:
     across, down = pitch
+    onwards = (width, 0.5, 2 * across, 0.5), (2 * across + width, 0.5, 3 * across, 0.5)
     layers: list[Layer] = [
-        Lines([(width, 0.5, 2 * across, 0.5)], "tint1", arrows=True, name="lateral"),
-        Lines(
-            [(2 * across, y * down + 1, across + width, (y + 1) * down) for y in (0, 1)],
-            "tint2", arrows=True, name="top-down",
-        ),
-        Lines([(2 * across + width, 0.5, 3 * across, 0.5)], "neutral", arrows=True),
-    ]  # fmt: skip
-    for y in (down + 0.5, 2 * down + 0.5):
-        layers += [
-            Label(x * across - _ACROSS / 2, y, sign, bold=True) for x, sign in enumerate("+=", 1)
+        Later("merge", Lines(onwards[0], "tint1", arrows=True, name="lateral")),
+        Later("coarser", Lines(onwards[1], "neutral", arrows=True)),
+    ]
+    for row in (1, 2):
+        arrow = 2 * across, (row - 1) * down + 1, across + width, row * down
+        own: list[Layer] = [
+            Lines(arrow, "tint2", width=3, arrows=True, name="top-down"),
+            Label(across - _ACROSS / 2, row * down + 0.5, "+", bold=True),
+            Label(2 * across - _ACROSS / 2, row * down + 0.5, "=", bold=True),
         ]
+        layers += [Later(_cue(row, 1), each) for each in own]
     return layers
 
 
@@ -104,7 +116,7 @@ def _formula(pyramid: Pyramid, level: int, row: int, col: int) -> str:
         for maps in (merge.lateral, merge.top_down, merge.merged)
     )
     return (
-        f"{start}<br>This cell's strongest channel, {channel + 1}: lateral "
+        f"{name}, this cell, channel {channel + 1}: lateral "
         f"{tint(lateral, 'tint1')} and top-down {tint(above, 'tint2')} add up to "
         f"{tint(total, 'current')}"
     )
@@ -119,10 +131,10 @@ def _scales_thumbnail(run: Run) -> Sequence[Layer]:
 def _scales_sheet(run: Run, selection: Selection) -> Sheet:
     scales, chosen, prepared = run[SCALES], chosen_anchor(run, selection), run[INPUT]
     width, ssd_levels = tile_shape(prepared.size)[0], scales.ssd_anchors.levels
-    pitch, margin = np.array([max(width + 0.12, 1.85), 1.3]), 1.3
+    pitch, margin = np.array([max(width + 0.1, 1.25), 1.27]), 1.1
     theirs = {level.stride: place for place, level in enumerate(ssd_levels)}
-    layers: list[Layer] = [
-        Label(-margin, down * pitch[1] + 0.5, name, role, anchor=(0, 0.5), bold=True)
+    rows: list[list[Layer]] = [
+        [Label(-margin, down * pitch[1] + 0.5, name, role, anchor=(0, 0.5), bold=True)]
         for down, (name, role) in enumerate(_WAYS)
     ]
     tiles = []
@@ -132,28 +144,36 @@ def _scales_sheet(run: Run, selection: Selection) -> Sheet:
         resized, ssd, ours = (Tile(box, prepared.size, place) for box in boxes)
         factor, current = scales.factors[place], level is chosen.level
         shown = np.array([0, 1, 0, 1]) + np.array([0, -1, width, 0]) * factor / scales.factors[0]
-        layers += [
+        rows[0] += [
             Picture(prepared.image, shown + np.tile(corners[0], 2)),
-            resized.title(f"size × {factor:g}, cost × {factor**2:.2g}", current),
-            *ours.scores(scales.pyramid_maps[place], level.name, current),
+            resized.title(f"cost × {factor**2:.2g}", current),
         ]
-        if current:
-            layers.append(ours.cell_mark(chosen))
         if (own := theirs.get(level.stride)) is None:
-            layers += [Boxes(ssd.box, "neutral", width=1), ssd.title("none in our SSD", current)]
+            rows[1] += [Boxes(ssd.box, "neutral", width=1), ssd.title("none", current)]
         else:
-            layers += ssd.scores(scales.ssd_maps[own], ssd_levels[own].name, current)
+            heat, tile = scales.ssd_maps[own], replace(ssd, level=own)
+            rows[1] += scores_on_picture(run, tile, heat, scales.ssd_anchors)
+            rows[1].append(ssd.title(ssd_levels[own].name, current))
+        rows[2] += scores_on_picture(run, ours, scales.pyramid_maps[place], chosen.anchors)
+        rows[2].append(ours.title(level.name, current))
+        if current:
+            rows[2].append(ours.cell_mark(chosen))
         tiles += [resized, ssd, ours]
-    extent = (-margin - 0.05, -0.05, pitch[0] * len(scales.factors), 3 * pitch[1])
-    caption = "From small objects, on the left, to large ones"
-    table = Canvas("table", caption, *layers, extent=extent, pick=pin_in(tiles, chosen))
-    head = run.seconds(PYRAMID) / max(run.seconds(FEATURES), 1e-9)
-    formula = (
-        f"{tint('Image pyramid', 'tint1')}: {number(scales.passes, 1)} passes of the backbone"
-        f"&emsp;{tint('SSD', 'tint2')}: 1 pass, but its fine map is shallow<br>"
-        f"{tint('Feature pyramid', 'tint3')}: 1 pass, and {head:.0%} more time to build"
+    table = Canvas(
+        "table",
+        "From small objects, on the left, to large ones",
+        *rows[0],
+        *(Later("ssd", layer) for layer in rows[1]),
+        *(Later("fpn", layer) for layer in rows[2]),
+        extent=(-margin - 0.05, -0.05, pitch[0] * len(scales.factors), 3 * pitch[1]),
+        pick=pin_in(tiles, chosen),
     )
-    return Sheet(table, formula, chosen.timeline())
+    formula = terms(
+        f"Work of the backbone: image pyramid {tint(f'× {scales.passes:.1f}', 'tint1')}",
+        f", SSD {tint('× 1', 'tint2')}",
+        f", feature pyramid {tint('× 1', 'tint3')}",
+    )
+    return Sheet(table, formula, chosen.timeline(), facts={"passes": scales.passes})
 
 
 PYRAMID_PAGE = Page(_pyramid_sheet, _pyramid_thumbnail)

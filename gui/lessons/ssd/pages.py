@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from algorithms.boxes import clip
 from algorithms.one_stage.anchors import ANCHORS
 from algorithms.one_stage.colours import false_colours
 from algorithms.one_stage.matching import MATCHING
@@ -31,9 +32,10 @@ from gui.shell.sheets import (
 )
 from gui.state.actions import tune
 from gui.state.selection import Selection
-from gui.views import Axis, Boxes, Curve, Layer, Picture, Points, Rule, number, plural, tint
+from gui.views import Axis, Boxes, Curve, Later, Layer, Picture, Points, Rule, number, plural, tint
 
 _CURVE_POINTS = 90
+_MAP_ROLES = ("tint1", "tint2", "tint3", "tint4")
 _paintings = Memo[list[Array]]()
 
 
@@ -41,34 +43,47 @@ def _painted(run: Run) -> list[Array]:
     return [false_colours([maps], like=maps)[0] for maps in run[MAPS].levels]
 
 
+def _windows(chosen: Chosen) -> Array:
+    """Give, for each map, the 3 x 3 cells around the chosen place."""
+    anchors, levels = chosen.anchors, range(len(chosen.anchors.levels))
+    cells = np.array([anchors.cell_box(n, *anchors.cell_under(n, *chosen.middle)) for n in levels])
+    return cells + np.tile(cells[:, 2:] - cells[:, :2], 2) * (-1, -1, 1, 1)
+
+
 def _maps_sheet(run: Run, selection: Selection) -> Sheet:
     chosen = chosen_anchor(run, selection)
-    level, side = chosen.level, np.tile(chosen.cell[2:] - chosen.cell[:2], 2)
-    window = chosen.cell + side * (-1, -1, 1, 1)
+    levels, windows, size = chosen.anchors.levels, _windows(chosen), run[INPUT].size
+    names, sides = [each.name for each in levels], windows[:, 2] - windows[:, 0]
+    painted = _paintings.get(run.keys[MAPS], lambda: _painted(run))
+    tiles, extent = level_tiles(size, len(painted), shape=1.2)
+    on_maps: list[Layer] = []
+    on_picture: list[Layer] = []
+    for tile, colours, level, window, role in zip(
+        tiles, painted, levels, windows, _MAP_ROLES, strict=True
+    ):
+        title = tile.title(f"{level.name}: {level.cols} × {level.rows}", level is chosen.level)
+        mark = Later("windows", Boxes(tile.placed(window), role, width=3))
+        on_maps += [Picture(colours, tile.box), mark, title]
+        grown = Boxes(clip(window, *size), role, labels=[level.name], width=3)
+        on_picture.append(Later("grow", grown, before=Boxes(windows[0], role, width=3)))
     picture = PictureCanvas(
         "picture",
-        f"The cells of {level.name}",
-        picture_of(run, 0.1),
+        f"The cells of {chosen.level.name}",
+        picture_of(run, 0.25),
         chosen.grid(),
-        Boxes(window, "tint2", fill=0.15, name="what its predictor reads"),
+        *on_picture,
         Boxes(chosen.cell, "current", name="the cell"),
         **chosen.mouse(),
     )
-    painted = _paintings.get(run.keys[MAPS], lambda: _painted(run))
-    tiles, extent = level_tiles(run[INPUT].size, len(painted), shape=1.2)
-    layers: list[Layer] = []
-    for tile, colours, each in zip(tiles, painted, chosen.anchors.levels, strict=True):
-        title = tile.title(f"{each.name}: {each.cols} × {each.rows}", each is level)
-        layers += [Picture(colours, tile.box), tile.cell_mark(chosen), title]
-    caption, pin = "Each map: alike features in alike colours", pin_in(tiles, chosen)
-    maps = Canvas("maps", caption, *layers, extent=extent, zoomable=False, pick=pin)
-    channels = run[MAPS].levels[chosen.place.level].shape[2]
-    formula = (
-        f"{level.name}: {level.cols} × {level.rows} cells of {channels} channels, "
-        f"{tint(f'{side[0]:.0f} px', 'current')} apart in the picture. Its predictor reads "
-        + tint(f"3 × 3 cells, {3 * side[0]:.0f} px across", "tint2")
+    caption, pin = "The feature maps, each with a 3 × 3 window", pin_in(tiles, chosen)
+    maps = Canvas("maps", caption, *on_maps, extent=extent, zoomable=False, pick=pin)
+    formula = "3 × 3 cells span " + ", ".join(
+        f"{tint(f'{side:.0f} px', role)} on {name}"
+        for side, role, name in zip(sides, _MAP_ROLES, names, strict=True)
     )
-    return Sheet(Row(Column(picture, chosen.level_slider()), maps), formula, chosen.timeline())
+    layout = Row((Column(picture, chosen.level_slider()), 6), (maps, 5))
+    facts = {"finest": sides[0], "coarsest": sides[-1]}
+    return Sheet(layout, formula, chosen.timeline(), first=("maps",), facts=facts)
 
 
 def _mining_thumbnail(run: Run) -> Sequence[Layer]:
@@ -84,11 +99,14 @@ def _mining_sheet(run: Run, selection: Selection) -> Sheet:
     taken = mining.ranked[: mining.count]
     current = taken[timeline.index : timeline.index + 1]
     verdicts = [Chosen(anchors, run[PREDICTIONS], index).verdict for index in current]
+    hard = Boxes(
+        anchors.boxes[taken], "rejected", width=1, opacity=0.5, solid=True, name="hard negative"
+    )
     picture = PictureCanvas(
         "picture",
         target_caption(matching.targets),
         picture_of(run, 0.35),
-        Boxes(anchors.boxes[taken], "rejected", width=1, solid=True, name="hard negative"),
+        Later("hardest", hard),
         *target_marks(matching.targets, selection),
         Boxes(anchors.boxes[current], "current", labels=verdicts, width=3),
         click=on_box(anchors.boxes[taken], timeline.seek),
@@ -99,16 +117,15 @@ def _mining_sheet(run: Run, selection: Selection) -> Sheet:
     formula = (
         f"{run.settings['negatives_per_positive']} × "
         f"{tint(plural(len(matching.positives), 'positive'), 'kept')}: the hardest "
-        f"{tint(mining.count, 'rejected')} of {len(ranked):,} negatives, with {share:.0%} of "
-        "their loss"
+        f"{tint(mining.count, 'rejected')} of {len(ranked):,}"
     )
+    facts: dict[str, object] = {"kept": mining.count, "negatives": len(ranked), "share": share}
     for index, verdict in zip(current, verdicts, strict=True):
-        formula += (
-            f"<br>This one has an IoU of {number(matching.overlaps[index], 2)}, but says "
-            f"{tint(verdict, 'current')}: loss = −log p(background) = "
-            + tint(number(mining.losses[index], 2), "current")
-        )
-    return Sheet(Row((picture, 3), (_losses(run, ranked, timeline.index), 2)), formula, timeline)
+        loss = tint(number(mining.losses[index], 2), "current")
+        formula = f"This one: −log p(background) = {loss}&emsp;{formula}"
+        facts |= {"verdict": verdict, "iou": matching.overlaps[index]}
+    layout = Row((picture, 3), (_losses(run, ranked, timeline.index), 2))
+    return Sheet(layout, formula, timeline, facts=facts)
 
 
 def _losses(run: Run, ranked: Array, rank: int) -> Plot:

@@ -10,6 +10,7 @@ from algorithms.one_stage.anchors import ANCHORS
 from algorithms.one_stage.matching import MATCHING
 from algorithms.pipeline import Array, Run
 from gui.lessons.shared.networks.bars import named_bars
+from gui.lessons.shared.one_stage.anchors import anchor_noun
 from gui.lessons.shared.truth import (
     DRAWING,
     asking_for_truth,
@@ -30,7 +31,7 @@ from gui.shell.sheets import (
 )
 from gui.state.actions import tune
 from gui.state.selection import Selection
-from gui.views import Axis, Bars, Boxes, Layer, Rule, number, plural, tint
+from gui.views import Axis, Bars, Boxes, Later, Layer, Rule, number, plural, terms, tint
 
 
 def _thumbnail(run: Run) -> Sequence[Layer]:
@@ -48,8 +49,8 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
         "picture",
         target_caption(targets),
         picture_of(run, 0.35),
-        Boxes(anchors.boxes[positives], width=1, opacity=0.6, name="positive"),
-        Boxes(anchors.boxes[own], "current", width=1, name="positive for this object"),
+        Later("others", Boxes(anchors.boxes[positives], width=1, opacity=0.6, name="positive")),
+        Later("own", Boxes(anchors.boxes[own], "current", width=1, name="this object's")),
         *target_marks(targets, selection),
         click=on_box(targets.boxes, timeline.seek),
         drag=partial(drag_truth, run),
@@ -59,17 +60,22 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     groups += [("in between", len(anchors.boxes) - len(positives) - negatives, "neutral")]
     bars = [(f"{name}: {count:,}", count, role) for name, count, role in groups]
     counts = named_bars(
-        "counts", "All boxes of the picture", bars, Axis("", (0, len(anchors.boxes)))
+        "counts",
+        f"Every {anchor_noun(run)} of the picture",
+        bars,
+        Axis("", (0, len(anchors.boxes))),
     )
-    formula = (
-        f"IoU ≥ {number(float(run.settings['positive_iou']), 2)}, or an object's closest box: "
-        f"{tint(plural(len(positives), 'positive'), 'kept')}, {tint(len(own), 'current')} of "
-        f"them for this object, against {tint(plural(negatives, 'negative'), 'rejected')}"
+    limit = number(float(run.settings["positive_iou"]), 2)
+    formula = terms(
+        f"IoU ≥ {limit}, or an object's best: {tint(len(own), 'current')} for this object",
+        f", {tint(plural(len(positives), 'positive'), 'kept')} in all",
+        f", against {tint(plural(negatives, 'negative'), 'rejected')}",
     )
+    facts: dict[str, object] = {"noun": anchor_noun(run), "limit": limit}
     if len(positives):
-        formula += f": 1 to {negatives / len(positives):,.0f}"
+        facts["ratio"] = negatives / len(positives)
     right = Column(_overlaps(run, targets.boxes[timeline.index]), counts)
-    return Sheet(Row((picture, 3), (right, 2)), formula, timeline)
+    return Sheet(Row((picture, 3), (right, 2)), formula, timeline, facts=facts)
 
 
 def _overlaps(run: Run, box: Array) -> Plot:
@@ -78,7 +84,7 @@ def _overlaps(run: Run, box: Array) -> Plot:
     names = {float(place): level.name for place, level in enumerate(anchors.levels)}
     return Plot(
         "overlaps",
-        "This object's best IoU on each map. Drag the line",
+        "Its best IoU on each map. Drag the line",
         Bars([*names], best, "current", width=0.6, labels=[number(each, 2) for each in best]),
         Rule(y=float(run.settings["positive_iou"]), label="positive", width=2),
         x=Axis("", (-0.5, len(names) - 0.1), names),
