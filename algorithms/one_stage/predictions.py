@@ -38,10 +38,11 @@ def read_anchors(
     for number, (level, values) in enumerate(zip(anchors.levels, maps, strict=True)):
         checkpoint()
         outputs.append(predict(model.weights, number, values).reshape(level.count, -1))
-    numbers = np.concatenate(outputs)
+    # Stored by column, because NumPy is several times slower along many short rows.
+    numbers, laid = np.asfortranarray(np.concatenate(outputs)), np.asfortranarray(anchors.boxes)
     offsets, logits = numbers[:, :4] * OFFSET_UNITS, numbers[:, 4:]
-    boxes = clip(decode_offsets(anchors.boxes, offsets), *prepared.size)
-    scores = softmax(logits)[:, :-1].copy()
+    boxes = clip(decode_offsets(laid, offsets), *prepared.size)
+    scores = softmax(logits)[:, :-1]
     return Predictions(boxes, model.labels, scores, offsets, logits, note=too_small(prepared.size))
 
 

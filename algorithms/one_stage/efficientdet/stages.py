@@ -23,7 +23,6 @@ class Bifpn:
 class EdgeWeights:
     # For each layer and node, the share that each of its inputs gets. They sum to nearly 1.
     shares: tuple[dict[str, Array], ...]
-    learnt: tuple[dict[str, Array], ...]  # The same, before they are normalised.
 
     @property
     def count(self) -> int:
@@ -47,7 +46,7 @@ def edge_weights(model: Head) -> EdgeWeights:
         for layer in range(head.depth_of(model.weights))
     ]
     shares = [{node: normalised_shares(own) for node, own in each.items()} for each in learnt]
-    return EdgeWeights(tuple(shares), tuple(learnt))
+    return EdgeWeights(tuple(shares))
 
 
 def predict_boxes(prepared: Input, bifpn: Bifpn, anchors: Anchors, model: Head) -> Predictions:

@@ -37,8 +37,6 @@ def _weight_label(edge: Edge, share: float, bold: bool) -> Layer:
     """Put it beside its edge, clear of the others."""
     points = _DRAWING.course(edge)
     (x, y), anchor = points.mean(axis=0), (0.5, 0.0)  # Under a level edge.
-    if edge.source == "P7_in" and edge.path == "lateral":
-        x += _DRAWING.across / 2
     if edge.path == "shortcut":
         (x, y), anchor = points[-4], (0.0, 1.0)
     elif points[0, 0] == points[-1, 0]:  # Upright.
