@@ -1,6 +1,6 @@
 """Every method and lab, declared once. The parts of each are imported when first asked for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
@@ -26,6 +26,7 @@ class Entry:
     trainer: "Trainer[Any] | str | None" = None  # Each has a kind of model of its own.
     lab: bool = False  # Is it a graph of steps that detects nothing itself?
     needs_file: bool = False  # Has it no model until the user names one?
+    solution: Path | None = None  # A student's file that it runs. No lecture stores or opens it.
 
 
 ENTRIES: dict[str, Entry] = {}
@@ -47,6 +48,16 @@ def register(entry: Entry | Method) -> Method:
         raise InputError(f"'{entry.name}' is the name of one of detscope's own; choose another")
     ENTRIES[entry.name] = entry
     return get_method(entry.name, labs=True)
+
+
+def register_solution(method: Method, host: str, file: Path) -> None:
+    """Make known a method in which a student's file replaces a step of `host`, with its lesson."""
+    register(replace(ENTRIES[host], name=method.name, method=method, trainer=None, solution=file))
+
+
+def refuse_solution(name: str) -> None:
+    if name in ENTRIES and (file := ENTRIES[name].solution):
+        raise InputError(f"{file.name} runs only from Check my code; choose the detector itself")
 
 
 def method_names(*, labs: bool = False) -> list[str]:
@@ -88,9 +99,13 @@ def get_trainer(name: str) -> "Trainer[object]":
 
 def all_exercises() -> dict[str, Exercise]:
     """Each method's own, then those on boxes, which all share."""
-    own = (exercise for name in ready_names() for exercise in get_method(name).exercises)
+    names = ready_names(labs=True)
+    own = (exercise for name in names for exercise in get_method(name, labs=True).exercises)
     shared = resolve_name("algorithms.boxes.exercises:EXERCISES")
-    return {exercise.name: exercise for exercise in (*own, *shared)}
+    known: dict[str, Exercise] = {}
+    for exercise in (*own, *shared):
+        known.setdefault(exercise.name, exercise)  # A detector's copy comes before a lab's.
+    return known
 
 
 def _ours(name: str, method: str, lesson: str, trainer: str = "", *, lab: bool = False) -> Entry:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from algorithms.boxes import describe_box
+from algorithms.boxes import Detections, describe_box
 from algorithms.boxes.result import RESULT
 from algorithms.debugging.classes import listed_classes
 from algorithms.evaluation.batch import Detected, Failed, detect_in
@@ -135,16 +135,20 @@ def _files(given: str) -> list[str]:
     return list(map(str, inside)) or [given]
 
 
+def as_rows(found: Detections) -> list[dict[str, object]]:
+    rows = zip(found.boxes.tolist(), found.scores.tolist(), found.labels.tolist(), strict=True)
+    return [{"box": box, "score": score, "label": label} for box, score, label in rows]
+
+
 def _print(each: Detected, as_json: bool) -> None:
     found, place, (height, width) = each.detections, each.place, each.pixels.shape[:2]
-    rows = zip(found.boxes.tolist(), found.scores.tolist(), found.labels.tolist(), strict=True)
     if as_json:
         when = {} if place.frame is None else {"frame": place.frame, "time": round(place.time, 6)}
-        detections = [{"box": box, "score": score, "label": label} for box, score, label in rows]
         size = {"width": width, "height": height}
-        print_json({"image": place.file, **when, **size, "detections": detections})
+        print_json({"image": place.file, **when, **size, "detections": as_rows(found)})
         return
     print(f"{place} ({width}x{height}): {len(found)} found")
     if len(found):
+        rows = zip(found.boxes, found.scores, found.labels, strict=True)
         cells = ((label, f"{score:.4g}", describe_box(box)) for box, score, label in rows)
         print_table(("label", "score", "box"), cells)

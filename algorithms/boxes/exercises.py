@@ -7,8 +7,11 @@ import numpy as np
 from algorithms.boxes.detections import Candidates, Detections
 from algorithms.boxes.geometry import area, intersection, iou
 from algorithms.boxes.nms import suppress
+from algorithms.boxes.stand_ins import suppress_with_their_iou, suppress_with_their_nms
 from algorithms.pipeline import Array
-from algorithms.pipeline.exercises import Arguments, Exercise, Solution
+from algorithms.pipeline.exercises import Arguments, Exercise, Solution, StandIn
+
+_RAW_WINDOWS = {"min_neighbors": 0, "iou_threshold": 0.3}  # So that NMS has all the work to do.
 
 
 def _iou_cases(picture: Array) -> dict[str, Arguments]:
@@ -59,6 +62,8 @@ IOU = Exercise(
     _iou_cases,
     step="overlap",
     per_box=("first", "second"),
+    solve_all=iou,
+    stand_in=StandIn("viola-jones", suppress, suppress_with_their_iou, _RAW_WINDOWS),
     mistakes={
         "You divide by one box's area. Divide by the union of the two.": _divided_by(
             lambda first, second: area(first)
@@ -133,6 +138,7 @@ NMS = Exercise(
     _kept,
     _nms_cases,
     step="nms",
+    stand_in=StandIn("viola-jones", suppress, suppress_with_their_nms, _RAW_WINDOWS),
     axes=("place",),
     mistakes={
         "You keep the right boxes. Return them from the best score down.": (

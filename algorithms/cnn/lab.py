@@ -1,6 +1,7 @@
 """A convolutional network, piece by piece on the user's picture, and then trained."""
 
 from algorithms.cnn import depth, filtering, tiny
+from algorithms.networks.exercises import CONVOLUTION_EXERCISE
 from algorithms.pipeline import Integer, Key, Method, Real, Step
 from algorithms.pipeline.picture import PICTURE
 
@@ -63,4 +64,5 @@ METHOD = Method(
         Step(TRAINING.made_by(tiny.train_tiny), _SCHEDULE),
         Step(BACKPROPAGATION.made_by(tiny.trace_gradient, TRAINING), _EXAMPLE),
     ),
+    exercises=(CONVOLUTION_EXERCISE,),
 )

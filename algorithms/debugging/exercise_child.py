@@ -15,6 +15,7 @@ import types
 from collections.abc import Callable
 from contextlib import suppress
 from importlib.util import decode_source
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -59,19 +60,25 @@ def load(path: Path, name: str) -> Callable[..., Any]:
 
 
 def answer(function: Callable[..., Any], given: dict[str, Any], per_box: list[str]) -> Any:
-    grid = given[per_box[0]].shape[:-1] if per_box else ()
+    whole = {name: value if value.ndim else value.item() for name, value in given.items()}
+    if not per_box:
+        return numbers(function(*whole.values()))
+    rows = []
+    for row in range(len(given[per_box[0]])):
+        columns = [
+            map(tuple, value[row].tolist()) if name in per_box else repeat(value)
+            for name, value in whole.items()
+        ]
+        rows.append(np.array([one_number(function(*each)) for each in zip(*columns, strict=False)]))
+    return np.array(rows)
 
-    def argument(name: str, at: tuple[int, ...]) -> Any:
-        if name in per_box:
-            return tuple(given[name][at].tolist())
-        return given[name] if given[name].ndim else given[name].item()
 
-    results = [
-        numbers(function(*(argument(name, at) for name in given))) for at in np.ndindex(grid)
-    ]
-    if grid and any(result.size != 1 for result in results):
+def one_number(result: Any) -> Any:
+    if isinstance(result, (int, float, np.integer, np.floating)):  # There may be millions.
+        return float(result)
+    if (array := numbers(result)).size != 1:
         raise Unusable("your function must return one number")
-    return np.reshape(results, grid) if grid else results[0]
+    return float(array.item())
 
 
 def numbers(result: Any) -> Any:

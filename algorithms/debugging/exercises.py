@@ -171,10 +171,11 @@ def _judge(exercise: Exercise, case: str, given: Arguments, theirs: Array | str 
         return Verdict(case, given, ours, theirs, difference)
     first = tuple(int(place) for place in np.argwhere(difference)[0])
     boxes = (f"{name} = {_listed(np.asarray(given[name])[first])}" for name in exercise.per_box)
-    where = (
-        f"for {', '.join(boxes)}" if exercise.per_box else f"at {describe_index(exercise, first)}"
-    )
-    problem = f"{where}: yours is {spelled(theirs[first])}, and ours {spelled(ours[first])}"
+    problem = f"yours is {spelled(theirs[first])}, and ours {spelled(ours[first])}"
+    if exercise.per_box:
+        problem = f"for {', '.join(boxes)}: {problem}"
+    elif first:
+        problem = f"at {describe_index(exercise, first)}: {problem}"
     if ours.size > 1:
         problem += f" ({np.count_nonzero(difference):,} of {ours.size:,} values differ)"
     return Verdict(case, given, ours, theirs, difference, first, problem)

@@ -4,6 +4,7 @@ Each half adds to its input and then normalises. Positions go into queries and k
 who listens to whom, but never into the values that are passed on.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,8 @@ from algorithms.networks.layers import relu, softmax
 from algorithms.pipeline import Array
 
 HEAD_WIDTH = WIDTH // HEADS
+# A student's attention in place of ours: from the queries, keys and values of all heads.
+Heads = Callable[[Array, Array, Array], Array]
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ def attend(
     asking: tuple[Array, Array],
     answering: tuple[Array, Array],
     only_itself: bool = False,
+    heads: Heads | None = None,
 ) -> Attended:
     """Let each asking token take a weighted mean of the others. Both come with their positions."""
     (tokens, positions), (others, other_positions) = asking, answering
@@ -43,7 +47,8 @@ def attend(
     weights = attention_weights(queries, keys)
     if only_itself:
         weights[:] = np.eye(len(tokens))
-    heard = (weights @ values).swapaxes(0, 1).reshape(len(tokens), WIDTH)
+    by_head = heads(queries, keys, values) if heads else weights @ values
+    heard = by_head.swapaxes(0, 1).reshape(len(tokens), WIDTH)
     updated = tokens + model.linear(f"{name}.out_proj", heard)
     return Attended(model.normalise(f"{name}_layer_norm", updated), queries, keys, weights)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from algorithms.detr.attention import attend, attention_weights, feed_forward
+from algorithms.detr.attention import Heads, attend, attention_weights, feed_forward
 from algorithms.detr.model import LAYERS, WIDTH, Detr
 from algorithms.detr.position import Positions
 from algorithms.networks.features import Features
@@ -28,7 +28,9 @@ class Encoded:
 ENCODER = Key[Encoded]("encoder")
 
 
-def encode(features: Features, positions: Positions, model: Detr) -> Encoded:
+def encode(
+    features: Features, positions: Positions, model: Detr, *, heads: Heads | None = None
+) -> Encoded:
     """Make each cell a token of 256 numbers, and let the tokens exchange what they hold."""
     last = features.maps["c5"]
     tokens = model.linear("input_projection", last.reshape(-1, last.shape[2]))
@@ -36,7 +38,7 @@ def encode(features: Features, positions: Positions, model: Detr) -> Encoded:
     queries, keys = [], []
     for layer in (f"encoder.layers.{number}" for number in range(LAYERS)):
         checkpoint()
-        attended = attend(model, f"{layer}.self_attn", (tokens, code), (tokens, code))
+        attended = attend(model, f"{layer}.self_attn", (tokens, code), (tokens, code), heads=heads)
         tokens = feed_forward(model, layer, attended.tokens)
         queries.append(attended.queries)
         keys.append(attended.keys)

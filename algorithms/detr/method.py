@@ -7,6 +7,7 @@ from algorithms.detr.attention import attend
 from algorithms.detr.decoder import DECODER, decode
 from algorithms.detr.duplicates import DUPLICATES, find_duplicates
 from algorithms.detr.encoder import ENCODER, encode
+from algorithms.detr.exercises import ATTENTION
 from algorithms.detr.matching import MATCHING, match_queries
 from algorithms.detr.model import MODEL, MODELS
 from algorithms.detr.position import POSITION, encode_positions
@@ -63,5 +64,6 @@ METHOD = Method(
         result_step(THRESHOLD),
     ),
     models=MODELS,
+    exercises=(ATTENTION,),
     cutoff=Cutoff("score_threshold", lowest=0.001, unit="probability"),
 )

@@ -8,6 +8,7 @@ import numpy as np
 
 from algorithms.boxes import FOUND_IOU, Detections
 from algorithms.evaluation.curves import METRICS, Curve, precision_recall
+from algorithms.evaluation.exercises import AVERAGE_PRECISION
 from algorithms.evaluation.matching import Matching, match, nearest_objects
 from algorithms.evaluation.scoring import COCO_IOUS, Scorecard, Scorer
 from algorithms.formats.pictures import read_picture
@@ -149,4 +150,5 @@ METHOD = Method(
         Step(THRESHOLDS.made_by(at_coco_thresholds, MATCHING)),
         Step(MEAN.made_by(score_classes, BOXES)),
     ),
+    exercises=(AVERAGE_PRECISION,),
 )

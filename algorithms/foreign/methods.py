@@ -12,7 +12,7 @@ from algorithms.foreign.python_file import State, state_of
 from algorithms.formats.files import naming
 from algorithms.formats.folders import RESOURCES
 from algorithms.pipeline import InputError, Method
-from algorithms.registry import ENTRIES, Entry, get_method, register
+from algorithms.registry import ENTRIES, Entry, get_method, refuse_solution, register
 
 
 @dataclass(eq=False)
@@ -88,6 +88,7 @@ def stored_method(name: str, reference: str | None) -> Method:
     """
     parts = python_file.split_reference(reference or name)
     if parts is None:
+        refuse_solution(name)
         return get_method(name, labs=True)
     known = [each for each in LOADED.values() if each.registered]
     same = [each for each in known if each.reference == reference]

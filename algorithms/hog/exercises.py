@@ -1,14 +1,18 @@
 """For students to write: gradients, cell histograms and block normalisation, as in a textbook."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
+from algorithms.hog import stand_ins
 from algorithms.hog.blocks import BlockRule, Recipe, block_histograms, normalise
 from algorithms.hog.cells import CellRule
 from algorithms.hog.gradients import GradientRule, image_gradients
+from algorithms.hog.scores import score_windows
+from algorithms.networks.exercises import CONVOLUTION_EXERCISE
 from algorithms.pipeline import Array
-from algorithms.pipeline.exercises import Arguments, Exercise, Solution
+from algorithms.pipeline.exercises import Arguments, Exercise, Solution, StandIn
 
 _PLANES = ("dx", "dy", "magnitude", "orientation")
 
@@ -150,6 +154,12 @@ def _at_least(picture: Array, side: int) -> Array:
     return np.pad(picture, [(0, max(side - size, 0)) for size in picture.shape], mode="edge")
 
 
+def _in_the_scan(stage: Callable[..., object]) -> StandIn:
+    """Fewer pixels for plain Python, and a lower threshold for the textbook's weaker features."""
+    settings = {"max_side": 480, "scale_factor": 1.1, "score_threshold": 0.3}
+    return StandIn("hog", score_windows, stage, settings)
+
+
 EXERCISES = (
     Exercise(
         "gradients",
@@ -165,6 +175,7 @@ EXERCISES = (
         _gradients,
         _gradient_cases,
         step="gradients",
+        stand_in=_in_the_scan(stand_ins.scan_with_their_gradients),
         planes=_PLANES,
         tolerance=1e-2,
         distance=_gradient_distance,
@@ -183,6 +194,7 @@ EXERCISES = (
         _histograms,
         _histogram_cases,
         step="cells",
+        stand_in=_in_the_scan(stand_ins.scan_with_their_cells),
         axes=("cell row", "cell col", "bin"),
         tolerance=1e-2,
         mistakes={
@@ -235,6 +247,7 @@ EXERCISES = (
         _normalised,
         _block_cases,
         step="blocks",
+        stand_in=_in_the_scan(stand_ins.scan_with_their_blocks),
         axes=("block row", "block col", "cell row", "cell col", "bin"),
         tolerance=1e-4,
         mistakes={
@@ -249,4 +262,5 @@ EXERCISES = (
             ),
         },
     ),
+    replace(CONVOLUTION_EXERCISE, stand_in=_in_the_scan(stand_ins.scan_with_their_convolution)),
 )

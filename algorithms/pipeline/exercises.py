@@ -7,9 +7,23 @@ from typing import Any
 import numpy as np
 
 from algorithms.pipeline.arrays import Array
+from algorithms.pipeline.parameters import Settings
 
 Arguments = Mapping[str, Array | int | float]
 Solution = Callable[..., Any]
+Shape = tuple[int, ...]
+# Calls a solution on several cases at once. Each result must have its shape, unless that is None.
+Calls = Callable[[Sequence[Arguments], Sequence[Shape | None]], list[Array]]
+
+
+@dataclass(frozen=True)
+class StandIn:
+    """How a solution takes the place of a stage, in any method that has that stage."""
+
+    method: str  # One in which it shows well.
+    replaces: Callable[..., object]
+    stage: Callable[..., object]  # It takes `Calls`, and then what the replaced stage takes.
+    settings: Settings = field(default_factory=dict)  # What suits it in that one.
 
 
 @dataclass(frozen=True)
@@ -33,6 +47,9 @@ class Exercise:
     distance: Callable[[Array, Array], Array] | None = None
     # A hint -> a solution with that mistake. The hint shows if the student's result is the same.
     mistakes: Mapping[str, Solution] = field(default_factory=dict)
+    stand_in: StandIn | None = None
+    # `solve` for all boxes of a case at once, where a detector needs it for millions.
+    solve_all: Solution | None = None
 
     @property
     def function(self) -> str:
@@ -50,6 +67,8 @@ class Exercise:
         ]
 
     def answer(self, arguments: Arguments, solution: Solution | None = None) -> Array:
+        if self.solve_all and solution is None:
+            return np.asarray(self.solve_all(*(arguments[x] for x in self.parameters)), np.float64)
         grid, calls = self.calls(arguments)
         results = np.array([(solution or self.solve)(*call) for call in calls], np.float64)
         return results.reshape((*grid, *results.shape[1:]))

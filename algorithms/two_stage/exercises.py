@@ -6,6 +6,7 @@ import numpy as np
 
 from algorithms.pipeline import Array
 from algorithms.pipeline.exercises import Arguments, Exercise
+from algorithms.two_stage.box_exercises import BOX_DECODING
 from algorithms.two_stage.roi_pooling import bin_spans, pool_one, round_rois
 
 
@@ -85,4 +86,4 @@ ROI_POOLING = Exercise(
     },
 )
 
-EXERCISES = (ROI_POOLING,)
+EXERCISES = (ROI_POOLING, BOX_DECODING)

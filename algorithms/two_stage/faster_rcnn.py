@@ -8,7 +8,7 @@ from algorithms.pipeline import Method, Step
 from algorithms.pipeline.picture import INPUT, INPUT_STEP
 from algorithms.proposals.ranking import PROPOSALS
 from algorithms.proposals.recall import RECALL, recall_curve
-from algorithms.two_stage import steps
+from algorithms.two_stage import box_exercises, steps
 from algorithms.two_stage.exercises import EXERCISES
 from algorithms.two_stage.layouts import faster_layers, models_of
 from algorithms.two_stage.roi_pooling import POOLING
@@ -28,6 +28,6 @@ METHOD = Method(
         result_step(NMS),
     ),
     models=models_of("faster-rcnn", faster_layers),
-    exercises=EXERCISES,
+    exercises=(box_exercises.ANCHORS, *EXERCISES),
     cutoff=steps.PROBABILITY_CUTOFF,
 )

@@ -5,8 +5,14 @@ from functools import partial
 import numpy as np
 
 from algorithms.pipeline import Array
-from algorithms.pipeline.exercises import Arguments, Exercise
+from algorithms.pipeline.exercises import Arguments, Exercise, StandIn
 from algorithms.viola_jones.integral import integral_image, rectangle_sum
+from algorithms.viola_jones.scan import scan_pyramid
+from algorithms.viola_jones.stand_ins import (
+    rectangle_sums,
+    scan_with_their_sums,
+    scan_with_their_tables,
+)
 
 _ONE_TO_NINE = np.arange(1, 10, dtype=np.uint8).reshape(3, 3)
 
@@ -63,6 +69,7 @@ EXERCISES = (
         integral_image,
         _integral_cases,
         step="integral",
+        stand_in=StandIn("viola-jones", scan_pyramid, scan_with_their_tables, {"max_side": 512}),
         mistakes={
             "Put a row and a column of zeros in front.": lambda image: integral_image(image)[
                 1:, 1:
@@ -84,6 +91,13 @@ EXERCISES = (
         _rectangle_cases,
         step="features",
         per_box=("box",),
+        solve_all=rectangle_sums,
+        stand_in=StandIn(
+            "viola-jones",
+            scan_pyramid,
+            scan_with_their_sums,
+            {"max_side": 256, "scale_factor": 1.2},
+        ),
         mistakes={
             _OFF_BY_ONE.format("you take in column x1 and row y1"): partial(
                 _sum, shift=(0, 0, 1, 1)

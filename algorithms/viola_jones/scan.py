@@ -106,7 +106,7 @@ def event_index(pyramid: Pyramid, scan: Scan, window: Window) -> int:
     return sum(int((passed != SKIPPED).sum()) for passed in so_far) - 1
 
 
-def _rows_scanned(pyramid: Pyramid, level: Level) -> int:
+def rows_scanned(pyramid: Pyramid, level: Level) -> int:
     """OpenCV's stripes are all one height, which is rounded so that the last row may be left."""
     if not pyramid.skips:
         return level.grid[0]
@@ -141,7 +141,7 @@ def _level_scanner(
         offsets = scan_kernels.table_offsets(*nodes, step, rows, pitch)
         inner = scan_kernels.table_offsets(*gate, step, rows, pitch).ravel()
         exits = np.full((level.grid[0], pitch), SKIPPED, np.uint8)
-        scanned = exits[: _rows_scanned(pyramid, level)].ravel()
+        scanned = exits[: rows_scanned(pyramid, level)].ravel()
         scan_kernels.scan_level(
             tables.view(np.int32), pitch, columns, offsets, inner, *rules, scanned
         )

@@ -101,7 +101,8 @@ def _text_of(entry: Entry) -> LessonText:
             fields[step] = fields.get(step, {"paper": file.get("paper", paper)}) | text
     if isinstance(entry.method, Method) or not entry.text:
         method = get_method(entry.name, labs=True)
-        own.setdefault("title", method.title)
+        if entry.solution or "title" not in own:
+            own["title"] = method.title
         for step in method.steps:
             ours = getattr(step.node.stage, "__module__", "").startswith("algorithms.")
             given = fields.get(step.name, {}) if ours else own.get("steps", {}).get(step.name, {})

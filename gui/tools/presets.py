@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QInputDialog, QMenu, QWidget
 from algorithms.debugging.snippets import as_command, as_opencv, as_python
 from algorithms.foreign.methods import loaded_as
 from algorithms.pipeline import InputError, Run
-from algorithms.registry import method_names
+from algorithms.registry import method_names, refuse_solution
 from gui.shell.dialogs import confirm
 from gui.shell.frame import Frame
 
@@ -24,6 +24,7 @@ def copy_settings(window: Frame, form: str) -> None:
     workspace = window.workspace
     if workspace.method.name not in method_names():
         raise InputError("Choose a detector first: this lesson has no command of its own.")
+    refuse_solution(workspace.method.name)
     picture = str(workspace.picture.path or "picture.png")
     own = loaded_as(workspace.method.name)
     code = (own.reference, str(own.python or "")) if own else ("", "")

@@ -26,3 +26,17 @@ def test_listing_and_bad_input(tmp_path, capsys):
     errors = capsys.readouterr().err
     assert "did you mean gradients" in errors
     assert "absent.py: no such file" in errors
+
+
+def test_a_solution_runs_inside_a_detector(tmp_path, capsys):
+    file = tmp_path / "mine.py"
+    file.write_text("def nms(boxes, scores, limit): return [0]")
+    words = ["check", "nms", str(file), "--in", "viola-jones", "--set", "max_side=200", "--json"]
+    assert run(words) == 1
+    effect = json.loads(capsys.readouterr().out)["detector"]
+    assert (
+        effect["yours"] == 1
+        and len(effect["lost"]) - len(effect["gained"]) == effect["ours"] - 1 > 0
+    )
+    assert run(["check", "average-precision", str(file), "--in", "hog"]) == 2
+    assert "replaces no step" in capsys.readouterr().err

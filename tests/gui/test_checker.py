@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
 
+from algorithms.pipeline import InputError
+from gui.tools.lectures.scenes import Snapshot, prepare
+
 TABLE = """
 import numpy as np
 def integral_image(image):
@@ -72,3 +75,20 @@ def test_a_lesson_leads_to_its_exercise_and_a_file_to_its_own(app, tmp_path):
     checker.use(path)
     assert app.settle(background=True) and checker.verdict.text() == "All 5 cases agree with ours"
     assert not app.go_to("glyphs").view.heading.exercise.isVisible()
+
+
+def test_a_solution_replaces_the_scan_and_no_lecture_runs_it(app, checker, tmp_path):
+    (path := tmp_path / "a.py").write_text(TABLE.format("uint8"))
+    scene = Snapshot.of(app.set(max_side=128).view).store()
+    checker.use(path)
+    app.settle(background=True).push(checker.plug).settle(background=True)
+    assert "with your integral_image" in app.window.sidebar.methods.currentText()
+    assert app.run.changes == {"max_side": 128} and "0 gained − 1 lost" in app.formula
+    path.write_text(TABLE.format("int64"))
+    app.wait(lambda: "0 lost = 1 now" in app.formula, timeout=60).settle(background=True)
+
+    with pytest.raises(InputError, match="runs only from Check my code"):
+        Snapshot.of(app.view).store()
+    forged = scene.scenes[0].model_copy(update={"method": app.run.method.name})
+    with pytest.raises(InputError, match="runs only from Check my code"):
+        prepare(scene, forged)

@@ -26,12 +26,12 @@ from gui.shell.workers import error_text
 from gui.shell.workspace import Workspace
 from gui.state.tools import CheckerState
 from gui.tools.check.comparison import Comparison
-from gui.tools.widgets import combo, monospaced, named, yielding
+from gui.tools.check.plugged import WATCH_EVERY, Plugged, stamp_of
+from gui.tools.widgets import combo, monospaced, named, step_aside, yielding
 from gui.views.layout import button, column, fill, label, row
 from gui.views.theme import theme
 
 _PYTHON = "Python (*.py)"
-_WATCH_EVERY = 300  # ms. Polling also sees editors that save by replacing the file.
 
 
 class Checker(QWidget):
@@ -45,7 +45,7 @@ class Checker(QWidget):
         self._exercises: dict[str, Exercise] = {}
         self._stamps: dict[Path, tuple[int, int] | None] = {}
         self._channel = workspace.workers.background()
-        self._watch = QTimer(self, interval=_WATCH_EVERY)
+        self._watch = QTimer(self, interval=WATCH_EVERY)
         self._watch.timeout.connect(self._rerun_if_saved)
 
         self.exercises, self.planes = (combo("Exercise"), combo("Result"))
@@ -57,6 +57,10 @@ class Checker(QWidget):
         self.pick = button("Open my file…", self._pick)
         self.new.setObjectName("primary")
         self.again = button("Run again", self.rerun)
+        self.plug = button(
+            "Use it in the detector", self._plug, "See what it gains and loses there"
+        )
+        self.plugged = Plugged(workspace, self)
         self.where = yielding(label(style="muted"))
         self.signature, self.task = label(style="caption", wrap=True), label(wrap=True)
         self.verdict, self.problem = label(style="title", wrap=True), label(style="body", wrap=True)
@@ -69,7 +73,7 @@ class Checker(QWidget):
         self._output = column(label("In this case your code printed", "caption"), (self.printed, 1))
         self._output.hide()
         self.comparison = Comparison()
-        files = row(self.new, self.pick, self.again, (self.where, 1))
+        files = row(self.new, self.pick, self.again, self.plug, (self.where, 1))
         top = row(label("Exercise", "caption"), self.exercises, (files, 1))
         left = column(self.signature, self.task, (self.cases, 1), (self._output, 1))
         right = column(
@@ -124,9 +128,11 @@ class Checker(QWidget):
         paragraphs = inspect.cleandoc(exercise.task).split("\n\n")
         self.task.setText("\n\n".join(" ".join(each.split()) for each in paragraphs))
         self.again.setEnabled(file is not None)
+        self.plug.setEnabled(file is not None)
+        self.plug.setVisible(exercise.stand_in is not None)
         self.where.setText(f"{file.name} runs each time you save it." if file else "")
         watched = [file, *(self.check.imported if self.check else ())] if file else []
-        self._stamps = {each: _stamp_of(each) for each in watched}
+        self._stamps = {each: stamp_of(each) for each in watched}
         if file:
             self._headline("Running…", "muted")
             work = partial(check_code, exercise, file, picture, self.time_limit)
@@ -158,12 +164,12 @@ class Checker(QWidget):
         self.set_state(replace(self.state, exercise=name))
 
     def _rerun_if_saved(self) -> None:
-        if any(_stamp_of(file) not in (None, stamp) for file, stamp in self._stamps.items()):
+        if any(stamp_of(file) not in (None, stamp) for file, stamp in self._stamps.items()):
             self.rerun()
 
     def _adopt(self, check: Check) -> None:
         self.check = check
-        self._stamps = {each: _stamp_of(each) for each in check.imported} | self._stamps
+        self._stamps = {each: stamp_of(each) for each in check.imported} | self._stamps
         self._output.setVisible(any(verdict.printed for verdict in check.verdicts))
         self.planes.clear()
         self.planes.addItems(check.exercise.planes)
@@ -229,6 +235,11 @@ class Checker(QWidget):
         self.problem.setText(error_text(error))
         self.hint.hide()
 
+    def _plug(self) -> None:
+        if self.file:
+            self.plugged.use(self.exercise, self.file, self.check.imported if self.check else ())
+            step_aside(self, "the cases")
+
     def _new(self) -> None:
         suggestion = Path(f"my_{self.exercise.function}.py")
         if path := choose_destination(self, "New starter file", suggestion, _PYTHON):
@@ -241,12 +252,3 @@ class Checker(QWidget):
     def _pick(self) -> None:
         if path := choose_file(self, "Run which file?", _PYTHON, self.file):
             self.use(path)
-
-
-def _stamp_of(file: Path) -> tuple[int, int] | None:
-    """None also in the moment between an editor's removing the file and writing it anew."""
-    try:
-        status = file.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size

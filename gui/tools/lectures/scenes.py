@@ -25,7 +25,7 @@ from algorithms.formats.truth import Truth
 from algorithms.pipeline import Array, InputError, ModelEntry, Run, Source
 from algorithms.pipeline.models import MODEL
 from algorithms.pipeline.parameters import unknown
-from algorithms.registry import get_method, method_names
+from algorithms.registry import get_method, method_names, refuse_solution
 from gui.shell.lesson import get_lesson
 from gui.shell.lesson_view import LessonView
 from gui.shell.opening import Opened, Request
@@ -58,6 +58,7 @@ class Snapshot:
 
     def store(self) -> Lecture:
         """Give a lecture of this one scene."""
+        refuse_solution(self.run.method.name)
         files: dict[str, bytes] = {}
 
         def keep(content: bytes) -> str:

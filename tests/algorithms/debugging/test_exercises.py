@@ -58,6 +58,39 @@ def roi_pooling(values, roi, bins):
         return [slice(start + n * i // bins, start - -n * (i + 1) // bins) for i in range(bins)]
     return [[values[rows, cols].max() for cols in cut(x0, x1)] for rows in cut(y0, y1)]
 """,
+    "convolution": """
+def convolution(image, kernel, stride, padding):
+    image, (height, width) = np.pad(image, padding), kernel.shape
+    rows, cols = image.shape[0] - height + 1, image.shape[1] - width + 1
+    shifted = (kernel[i, j] * image[i:i + rows, j:j + cols] for i, j in np.ndindex(height, width))
+    return sum(shifted)[::stride, ::stride]
+""",
+    "anchors": """
+def anchors(rows, cols, stride, sizes, ratios):
+    def boxes(x, y):
+        halves = [(s / r ** 0.5 / 2, s * r ** 0.5 / 2) for s in sizes for r in ratios]
+        return [(x - w, y - h, x + w, y + h) for w, h in halves]
+    return [[boxes(*(np.array([j, i]) + 0.5) * stride) for j in range(cols)] for i in range(rows)]
+""",
+    "box-decoding": """
+def box_decoding(references, offsets):
+    size = references[:, 2:] - references[:, :2]
+    centre = references[:, :2] + size / 2 + size * offsets[:, :2]
+    half = size * np.exp(offsets[:, 2:]) / 2
+    return np.hstack([centre - half, centre + half])
+""",
+    "average-precision": """
+def average_precision(scores, hits, objects):
+    hits = hits[np.argsort(-scores, kind="stable")]
+    precision = hits.cumsum() / np.arange(1, len(hits) + 1)
+    return sum(precision[at:].max() for at in np.flatnonzero(hits)) / objects
+""",
+    "attention": """
+def attention(queries, keys, values):
+    products = queries @ keys.T / np.sqrt(keys.shape[1])
+    weights = np.exp(products - products.max(1, keepdims=True))
+    return weights / weights.sum(1, keepdims=True) @ values
+""",
     "iou": IOU,
     "nms": IOU
     + """
@@ -115,6 +148,17 @@ def test_every_exercise_has_cases_for_any_picture(name, shape):
         ),
         ("gradients", "return dx, dy", "return dy, dx", "dx, row 0, col 1", "swapped"),
         ("gradients", "arctan2(dy, dx)", "arctan2(dx, dy)", "orientation", "dy first"),
+        ("convolution", "kernel[i, j]", "kernel[~i, ~j]", "yours is -8, and ours 8", "flip"),
+        ("anchors", " + 0.5)", ")", "yours is -4, and ours 4", "half a cell"),
+        ("box-decoding", "np.exp(offsets[:, 2:])", "(1 + offsets[:, 2:])", "edge 0", "logarithms"),
+        (
+            "average-precision",
+            "[at:].max()",
+            "[at]",
+            "yours is 0.5833333, and ours 0.6",
+            "envelope",
+        ),
+        ("attention", " - products.max(1, keepdims=True)", "", "yours is nan", "overflows"),
         ("gradients", "% 360", "% 180", "orientation", "stop at 180"),
         ("cell-histograms", "slot = int(", "slot = round(", "bin 1", "round to the nearest"),
         ("cell-histograms", "] +=", "] =", "yours is 2, and ours 32", "+="),
