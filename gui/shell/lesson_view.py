@@ -183,7 +183,7 @@ class LessonView(QWidget):
         if not (self.presenting and 0 <= index < len(self.slide.builds)):
             return False
         self.transport.pause()
-        self.page.set_off(_BUILD_GLIDE)
+        self.page.set_off(_BUILD_GLIDE, for_build=True)
         self.set_showing(Showing(index))
         if by > 0 and PLAY in self.slide.builds[index].brings:
             self.transport.toggle()

@@ -24,7 +24,7 @@ from gui.shell.workspace import Workspace
 from gui.state.actions import Reply
 from gui.views.canvas import Camera, CanvasView
 from gui.views.layout import keep_room
-from gui.views.motion import staged
+from gui.views.motion import Later, staged
 from gui.views.panel import PanelView
 from gui.views.pointer import Gestures
 from gui.views.theme import theme
@@ -82,11 +82,12 @@ class SheetView(QWidget):
             self.rest()
         elif (outline, kinds) != (self._outline, self._kinds):
             self._arrange(sheet, outline, kinds)
-        self.sheet, self.run = sheet, run
+        again, self.sheet, self.run = sheet is self.sheet, sheet, run
         prepared = run[INPUT] if run and INPUT in run.keys and run.is_ready(INPUT) else None
         for name, part in sheet.parts.items():
             widget, wanted = self.widgets[name], isinstance(part, Panel) or part.shown
-            _show(part, widget, prepared, self._perform, self._hidden)
+            if not again or _is_cued(part):
+                _show(part, widget, prepared, self._perform, self._hidden)
             keep_room(widget, wanted and not alone)
             widget.setVisible(name == alone if alone else wanted and name not in self._hidden)
         if not fits:
@@ -100,10 +101,12 @@ class SheetView(QWidget):
         before, self._hidden, self._enlarged = (self._hidden, self._enlarged), hidden, enlarged
         return before != (hidden, enlarged)
 
-    def set_off(self, seconds: float) -> None:
-        """Have the panels on show glide to what they are given next."""
-        for panel in self.panels:
-            if panel.isVisible():
+    def set_off(self, seconds: float, *, for_build: bool = False) -> None:
+        """Have the panels on show glide to what they are given next. A build changes only some."""
+        for name, part in self.sheet.panels.items() if self.sheet else ():
+            panel = self.widgets[name]
+            changes = _is_cued(part) or not for_build
+            if changes and isinstance(panel, PanelView) and panel.isVisible():
                 panel.set_off(seconds)
 
     def land(self) -> None:
@@ -250,6 +253,10 @@ def _show(
 
         assert isinstance(widget, PlotView)
         widget.draw(part.caption, *layers, x=part.x, y=part.y)
+
+
+def _is_cued(part: Part) -> bool:
+    return isinstance(part, Panel) and any(isinstance(layer, Later) for layer in part.layers)
 
 
 def _need(panel: PanelView) -> Need:

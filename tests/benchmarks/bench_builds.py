@@ -15,7 +15,7 @@ LESSONS = CHOSEN.split(",") if CHOSEN else ("nms", "viola-jones", "hog", "yolo")
 
 
 def click(app, ways):
-    """To the last build and back, half way through the glide: then every panel is painted."""
+    """Show the next build, back and forth through them all, half way through its glide."""
     app.view.turn_build(next(ways))
     for panel in app.view.page.panels:
         panel.glide.setCurrentTime(panel.glide.duration() // 2)
@@ -30,7 +30,8 @@ def measure():
             app.window.strip.stop()
             app.settle().view.performer.stop()
             app.settle().view.set_showing(Showing(LAST))
-            action = partial(click, app, cycle((-1, 1)))
+            turns = max(len(app.view.slide.builds) - 1, 1)
+            action = partial(click, app, cycle([-1] * turns + [1] * turns))
             times = side_by_side(action, opencv, repeats=TURNS)
             app.view.transport.pause()
             rows.append(Ratio(f"A build of {name}'s {step} step", "One cascade call", *times, 0.25))
