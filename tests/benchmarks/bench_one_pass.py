@@ -1,4 +1,4 @@
-"""YOLO, SSD, RetinaNet and DETR, each beside its bare network."""
+"""SSD, RetinaNet and DETR, each beside its bare network."""
 
 from functools import partial
 
@@ -6,7 +6,6 @@ from algorithms.networks.backbone import run_backbone
 from algorithms.networks.features import STAGES
 from algorithms.one_stage.retinanet import head as retinanet
 from algorithms.one_stage.ssd import head as ssd
-from algorithms.one_stage.yolo.model import run_network
 from algorithms.pipeline import Cache, Run, Source
 from algorithms.registry import get_method
 from tests.benchmarks.harness import Ratio, side_by_side, vga_picture
@@ -21,8 +20,6 @@ def detect(method, sources):
 def bare(run):
     """From the resized picture to the raw outputs; for DETR, the backbone alone."""
     name, model = run.method.name, run["model"]
-    if name == "yolo":
-        return run_network(model, run["grid"].image)
     batches = run_backbone(model.backbone, run["features"].image[None], STAGES)
     if name == "detr":
         return batches
@@ -39,7 +36,7 @@ def lower_threshold(run):
 
 def measure():
     picture = Source.of(vga_picture())
-    for name in ("yolo", "ssd", "retinanet", "detr"):
+    for name in ("ssd", "retinanet", "detr"):
         method = get_method(name)
         whole = partial(detect, method, {"picture": picture, "model": method.models.load()})
         run = whole()

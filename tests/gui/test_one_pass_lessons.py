@@ -12,7 +12,7 @@ from gui.lessons.detr.queries import QUERY
 from gui.shell.lesson import get_lesson
 from gui.state.actions import SetParameters
 from gui.state.selection import Selection
-from gui.views import Boxes, HeatMap
+from gui.views import Boxes, HeatMap, Later
 
 pytestmark = pytest.mark.usefixtures("backbones")
 
@@ -25,7 +25,8 @@ def open_lesson(app, method, step, **more):
 
 
 def boxes_named(panel, name):
-    named = [each for each in panel.layers if isinstance(each, Boxes) and each.name == name]
+    layers = [each.layer if isinstance(each, Later) else each for each in panel.layers]
+    named = [each for each in layers if isinstance(each, Boxes) and each.name == name]
     return np.vstack([np.reshape(each.boxes, (-1, 4)) for each in named])
 
 
@@ -75,7 +76,7 @@ def test_yolo_follows_one_cell_from_its_numbers_to_its_box(app):
     run = app.run
     assert "13 × 13 cells × 5 anchors = 845 boxes" in app.formula
     app.click(app.page.square, (6.5 * 32, 4.5 * 32))
-    assert "Row 4, column 6" in app.go_to("tensor").formula
+    assert "Row 5, column 7" in app.go_to("tensor").formula
 
     left = heat_maps(app.sheet.panels["table"])[0].extent()[0]
     app.click(app.page.table, (left + 2.5 * 1.6, 2.5))  # tw of the third anchor

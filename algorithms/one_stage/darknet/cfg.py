@@ -6,7 +6,7 @@ from pathlib import Path
 from algorithms.formats.text import number, numbered_lines
 from algorithms.pipeline import InputError
 
-_SYNONYMS = {"network": "net", "conv": "convolutional", "max": "maxpool"}
+_SYNONYMS = {"network": "net", "conv": "convolutional", "max": "maxpool", "conn": "connected"}
 
 
 @dataclass(frozen=True)

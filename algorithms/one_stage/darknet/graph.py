@@ -6,11 +6,16 @@ from typing import Any
 import numpy as np
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-from algorithms.one_stage.darknet.plan import Plan, Planned, Shape
+from algorithms.one_stage.darknet.plan import (
+    BATCH_NORM_EPSILON,
+    LEAK,
+    Plan,
+    Planned,
+    Shape,
+    first_dense,
+)
 from algorithms.pipeline import Array
 
-BATCH_NORM_EPSILON = 1e-5
-LEAK = 0.1
 _OPSET, _IR_VERSION = 18, 9
 
 
@@ -49,6 +54,9 @@ class _Graph:
             return self.add("Resize", inputs[0], "", scales, mode="nearest", **rounding)
         if layer.kind == "reorg":
             return self.reorg(inputs[0], shapes[0], layer.shape, stride)
+        if layer.kind == "crop" and given["adjusted"]:
+            doubled = self.add("Mul", inputs[0], np.array(2, np.float32))
+            return self.add("Sub", doubled, np.array(1, np.float32))
         return inputs[0]
 
     def convolve(self, layer: Planned, source: str, weights: Array) -> str:
@@ -84,6 +92,9 @@ class _Graph:
     def activate(self, name: str, source: str) -> str:
         if name == "leaky":
             return self.add("LeakyRelu", source, alpha=LEAK)
+        if name == "ramp":
+            leak = self.add("Mul", source, np.array(LEAK, np.float32))
+            return self.add("Add", self.add("Relu", source), leak)
         if name == "swish":
             return self.add("Mul", source, self.add("Sigmoid", source))
         if name == "linear":
@@ -91,15 +102,14 @@ class _Graph:
         return self.add({"relu": "Relu", "logistic": "Sigmoid", "mish": "Mish"}[name], source)
 
 
-def darknet_graph(plan: Plan, weights: Array) -> bytes:
-    """The graph takes `picture`: (1, channels, rows, cols), from 0 to 1."""
-    graph, names, outputs, used = _Graph(), ["picture"], [], 0
-    for layer in plan[1:]:
+def darknet_graph(plan: Plan, weights: Array, wanted: Sequence[int]) -> bytes:
+    """The graph takes `picture`: (1, channels, rows, cols), from 0 to 1. It gives those layers."""
+    graph, names, used = _Graph(), ["picture"], 0
+    for layer in plan[1 : first_dense(plan)]:
         inputs, shapes = [names[i] for i in layer.sources], [plan[i].shape for i in layer.sources]
         own, used = weights[used : used + layer.weight_count], used + layer.weight_count
         names.append(graph.activate(layer.activation, graph.layer(layer, inputs, shapes, own)))
-        if layer.output:
-            outputs.append(graph.add("Transpose", names[-1], perm=[0, 2, 3, 1]))
+    outputs = [graph.add("Transpose", names[index], perm=[0, 2, 3, 1]) for index in wanted]
 
     picture = helper.make_tensor_value_info("picture", TensorProto.FLOAT, [1, *plan[0].shape])
     kept = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs]

@@ -7,18 +7,27 @@ from typing import Any
 
 import numpy as np
 
-from algorithms.formats.files import MAX_MODEL, naming, read_bytes
+from algorithms.formats.files import naming, read_bytes
 from algorithms.formats.text import numbered_lines, tidy
 from algorithms.formats.voc import VOC_CLASSES
 from algorithms.networks.coco_classes import COCO_CLASSES
 from algorithms.networks.runtime import open_session
 from algorithms.one_stage.darknet.cfg import Section, read_cfg
-from algorithms.one_stage.darknet.plan import Planned, own_size, plan_network
+from algorithms.one_stage.darknet.dense import run_dense
+from algorithms.one_stage.darknet.plan import (
+    OUTPUTS,
+    Plan,
+    Planned,
+    first_dense,
+    own_size,
+    plan_network,
+)
 from algorithms.pipeline import Array, InputError
 from algorithms.pipeline.clock import pause_clock, resume_clock
 from algorithms.pipeline.picture import to_grey
 
 SUFFIXES = (".cfg", ".weights")
+MAX_WEIGHTS = 1200 * 10**6  # bytes. YOLOv1 in full has from 790 to 1,090 MB.
 _SAVED_AS = ("", "_best", "_final", "_last")  # What Darknet's training adds to the cfg's name.
 _USUAL_NAMES = {len(names): tuple(names) for names in (COCO_CLASSES, VOC_CLASSES)}
 
@@ -29,12 +38,17 @@ class Darknet:
     weights: Array  # float32, layer after layer
     labels: tuple[str, ...]
 
+    @property
+    def last_layer(self) -> str:
+        """The kind of its outputs, which tells its version."""
+        return [section.kind for section in self.sections if section.kind in OUTPUTS][-1]
+
 
 def read_darknet(path: Path) -> Darknet:
     cfg, weights = _pair(path)
     sections = read_cfg(cfg)
     plan = plan_network(sections, own_size(sections))
-    classes = next(layer.output.classes for layer in plan if layer.output)
+    classes = next(read.classes for layer in plan if (read := layer.output or layer.cells))
     values = _read_weights(weights, cfg, sum(layer.weight_count for layer in plan))
     return Darknet(sections, values, _read_names(cfg, classes))
 
@@ -53,23 +67,47 @@ def planned(model: Darknet, size: tuple[int, int]) -> list[Planned]:
     return plan_network(model.sections, size)
 
 
-def run_darknet(model: Darknet, image: Array) -> list[Array]:
-    """Give what reaches each `region` or `yolo` layer, as (rows, cols, channels), for RGB."""
+def run_darknet(
+    model: Darknet, image: Array, with_routes: bool = False
+) -> tuple[list[Array], list[tuple[Array, Array]]]:
+    """Give what reaches each output layer, as (rows, cols, channels), for an RGB picture.
+
+    `with_routes` also gives each upsampled map, with the earlier one that a route joins to it.
+    """
     size = image.shape[1], image.shape[0]
-    grey = planned(model, size)[0].shape[0] == 1
-    planes = to_grey(image)[None] if grey else image.transpose(2, 0, 1)
+    plan = planned(model, size)
+    planes = to_grey(image)[None] if plan[0].shape[0] == 1 else image.transpose(2, 0, 1)
     picture = np.ascontiguousarray(planes)[None] * np.float32(1 / 255)
+    dense = first_dense(plan)
+    ends = [index for index, layer in enumerate(plan) if layer.output] or [dense - 1]
+    joined = _upsampled_routes(plan) if with_routes else []
     pause_clock()  # Building the graph, once, is no part of a step's time.
-    session = _session(model, size)
+    session = _session(model, size, (*ends, *joined))
     resume_clock()
-    return [batch[0] for batch in session.run(None, {"picture": picture})]
+    maps = [batch[0] for batch in session.run(None, {"picture": picture})]
+    outputs, routes = maps[: len(ends)], maps[len(ends) :]
+    if dense < len(plan):
+        used = sum(layer.weight_count for layer in plan[:dense])
+        outputs = [run_dense(plan[dense:], model.weights[used:], outputs[0])]
+    return outputs, list(zip(routes[::2], routes[1::2], strict=True))
+
+
+def _upsampled_routes(plan: Plan) -> list[int]:
+    """Give the sources of each route that joins two maps of which one is upsampled, that first."""
+    sources = []
+    for layer in plan:
+        upsampled = [index for index in layer.sources if plan[index].kind == "upsample"]
+        others = [index for index in layer.sources if index not in upsampled]
+        if layer.kind == "route" and len(upsampled) == len(others) == 1:
+            sources += upsampled + others
+    return sources
 
 
 @lru_cache(maxsize=2)
-def _session(model: Darknet, size: tuple[int, int]) -> Any:
+def _session(model: Darknet, size: tuple[int, int], wanted: tuple[int, ...]) -> Any:
     from algorithms.one_stage.darknet.graph import darknet_graph
 
-    return open_session(darknet_graph(planned(model, size), model.weights), fixed_size=True)
+    return open_session(darknet_graph(planned(model, size), model.weights, wanted), fixed_size=True)
 
 
 def _pair(path: Path) -> tuple[Path, Path]:
@@ -89,7 +127,7 @@ def _pair(path: Path) -> tuple[Path, Path]:
 
 def _read_weights(path: Path, cfg: Path, count: int) -> Array:
     """The header is three version numbers, then the pictures seen: in 8 bytes from version 0.2."""
-    content = read_bytes(path, MAX_MODEL)
+    content = read_bytes(path, MAX_WEIGHTS)
     major, minor = map(int, np.frombuffer(content[:8].ljust(8, b"\0"), "<i4"))
     if not (0 <= major < 1000 and 0 <= minor < 1000):
         raise InputError(f"{path}: not Darknet weights: it does not start with their version")
@@ -101,7 +139,7 @@ def _read_weights(path: Path, cfg: Path, count: int) -> Array:
             f"{len(content)}"
         )
     values = np.frombuffer(content, "<f4", offset=header)
-    if not np.isfinite(values).all():
+    if values.size and not np.isfinite([values.min(), values.max()]).all():
         raise InputError(f"{path}: some weights are not finite numbers")
     return values
 

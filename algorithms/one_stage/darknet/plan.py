@@ -11,7 +11,11 @@ from algorithms.pipeline import Array
 
 Shape = tuple[int, int, int]  # channels, rows, cols
 
-ACTIVATIONS = ("linear", "leaky", "relu", "logistic", "mish", "swish")
+ACTIVATIONS = ("linear", "leaky", "relu", "ramp", "logistic", "mish", "swish")
+BATCH_NORM_EPSILON = 1e-5
+LEAK = 0.1
+OUTPUTS = ("detection", "region", "yolo")  # The last layers of v1, v2 and v3.
+_DENSE = ("local", "connected", "detection")  # Only these, and dropout, may follow one of them.
 MAX_VALUES = 1 << 27  # In one layer's output: half a gigabyte.
 # Options that change what a layer computes in ways that we do not follow, with their "off" values.
 _UNSUPPORTED = dict.fromkeys(
@@ -32,6 +36,17 @@ class Output:
 
 
 @dataclass(frozen=True)
+class Cells:
+    """What v1's `detection` layer says about them."""
+
+    side: int
+    boxes: int
+    classes: int
+    softmax: bool
+    roots: bool  # Are widths and heights given as their square roots?
+
+
+@dataclass(frozen=True)
 class Planned:
     kind: str
     sources: tuple[int, ...]  # Indices into the plan, whose first entry is the picture.
@@ -40,6 +55,7 @@ class Planned:
     activation: str = "linear"
     weight_count: int = 0
     output: Output | None = None
+    cells: Cells | None = None
 
 
 Plan = Sequence[Planned]
@@ -59,15 +75,28 @@ def plan_network(sections: Sequence[Section], size: tuple[int, int]) -> list[Pla
         for key, off in _UNSUPPORTED.items():
             if section.options.get(key, off) not in (off, f"{off}.0"):
                 raise section.error(f"detscope does not run {key}={section.options[key]}")
+        if section.kind not in (*_DENSE, "dropout") and first_dense(plan) < len(plan):
+            raise section.error(f"detscope does not run it after [{plan[first_dense(plan)].kind}]")
+        if plan[-1].cells:
+            raise section.error("[detection] must be the last layer")
         plan.append(_PLANNERS[section.kind](section, plan))
         if min(plan[-1].shape) < 1 or math.prod(plan[-1].shape) > MAX_VALUES:
             raise section.error(f"its output would be {_describe(plan[-1].shape)}")
-    classes = {layer.output.classes for layer in plan if layer.output}
+    classes = {read.classes for layer in plan if (read := layer.output or layer.cells)}
     if not classes:
-        raise sections[0].error("there is no [region] or [yolo] layer, so it is not a detector")
+        raise sections[0].error(
+            "there is no [detection], [region] or [yolo] layer, so it is not a detector"
+        )
+    if first_dense(plan) < len(plan) and any(layer.output for layer in plan):
+        raise sections[0].error("detscope does not run v1's layers beside [region] or [yolo]")
     if len(classes) > 1:
         raise sections[0].error(f"its layers disagree on the number of classes: {sorted(classes)}")
     return plan
+
+
+def first_dense(plan: Plan) -> int:
+    """Give the index at which v1's last layers start, or the plan's length if it has none."""
+    return next((index for index, layer in enumerate(plan) if layer.kind in _DENSE), len(plan))
 
 
 def _convolutional(section: Section, plan: Plan) -> Planned:
@@ -84,6 +113,35 @@ def _convolutional(section: Section, plan: Plan) -> Planned:
     count = filters * (1 + 3 * normalised + channels // groups * size * size)
     activation = _activation(section, "logistic")
     return Planned(section.kind, _last(plan), (filters, rows, cols), settings, activation, count)
+
+
+def _local(section: Section, plan: Plan) -> Planned:
+    """Here `pad` counts cells, and Darknet takes any but 0 to keep the map's size."""
+    channels, *sides = plan[-1].shape
+    filters, size, stride = (section.whole(key, 1) for key in ("filters", "size", "stride"))
+    if (padding := section.whole("pad", 0, low=0)) and 2 * padding != size - 1:
+        raise section.error(f"pad={padding} does not fit size={size}")
+    rows, cols = ((side + 2 * padding - size) // stride + 1 for side in sides)
+    settings = {"size": size, "stride": stride, "padding": padding}
+    count = filters * rows * cols * (1 + channels * size * size)
+    activation = _activation(section, "logistic")
+    return Planned(section.kind, _last(plan), (filters, rows, cols), settings, activation, count)
+
+
+def _connected(section: Section, plan: Plan) -> Planned:
+    outputs = section.whole("output", 1)
+    normalised = min(section.whole("batch_normalize", 0, low=0), 1)
+    count = outputs * (1 + 3 * normalised + math.prod(plan[-1].shape))
+    activation = _activation(section, "logistic")
+    return Planned(section.kind, _last(plan), (outputs, 1, 1), {}, activation, count)
+
+
+def _crop(section: Section, plan: Plan) -> Planned:
+    """It cuts at random in training. Afterwards it only takes 0 to 1 onto −1 to 1."""
+    if (section.whole("crop_height", 1), section.whole("crop_width", 1)) != plan[-1].shape[1:]:
+        raise section.error("detscope runs only a crop that is as large as its input")
+    settings = {"adjusted": int(not section.whole("noadjust", 0, low=0))}
+    return Planned(section.kind, _last(plan), plan[-1].shape, settings)
 
 
 def _maxpool(section: Section, plan: Plan) -> Planned:
@@ -156,6 +214,18 @@ def _output(section: Section, plan: Plan) -> Planned:
     return Planned(section.kind, _last(plan), plan[-1].shape, output=output)
 
 
+def _detection(section: Section, plan: Plan) -> Planned:
+    side, boxes = section.whole("side", 7), section.whole("num", 1)
+    softmax, roots = (section.whole(key, 0, low=0) > 0 for key in ("softmax", "sqrt"))
+    cells = Cells(side, boxes, section.whole("classes", 1), softmax, roots)
+    if (given := math.prod(plan[-1].shape)) != (needed := side**2 * (5 * boxes + cells.classes)):
+        raise section.error(
+            f"{side}x{side} cells with {boxes} boxes and {cells.classes} classes need "
+            f"output={needed} in the layer before, not {given}"
+        )
+    return Planned(section.kind, _last(plan), plan[-1].shape, cells=cells)
+
+
 def _sources(section: Section, key: str, plan: Plan) -> tuple[int, ...]:
     """Darknet counts layers from 0, or backwards from this one."""
     sources = [each + (len(plan) if each < 0 else 1) for each in section.numbers(key)]
@@ -188,6 +258,10 @@ _PLANNERS: dict[str, Callable[[Section, Plan], Planned]] = {
     "upsample": _upsample,
     "reorg": _reorg,
     "dropout": _dropout,
+    "crop": _crop,
+    "local": _local,
+    "connected": _connected,
+    "detection": _detection,
     "region": _output,
     "yolo": _output,
 }

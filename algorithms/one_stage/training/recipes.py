@@ -1,4 +1,4 @@
-"""What differs between the three heads in training."""
+"""What differs between the heads in training."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -17,7 +17,6 @@ from algorithms.one_stage.retinanet import head as retinanet
 from algorithms.one_stage.ssd import head as ssd
 from algorithms.one_stage.training import objectives
 from algorithms.one_stage.training.sampling import Sample
-from algorithms.one_stage.yolo import head as yolo
 from algorithms.pipeline import Array
 
 
@@ -53,14 +52,3 @@ def softmax_recipe(method: str, classes: int) -> Recipe:
     match = partial(match_anchors, positive_iou=head.POSITIVE_IOU, negative_iou=head.NEGATIVE_IOU)
     presence = np.array([0] * (4 + classes) + [-1], np.float32)
     return Recipe(head, stages, head.levels, match, losses, presence, cells_per_level)
-
-
-def yolo_recipe(classes: int, anchors: Array) -> Recipe:
-    """`anchors` are (5, 2) shares of the picture's width and height."""
-
-    def levels(width: int, height: int) -> list[Level]:
-        return [yolo.level(width, height, anchors)]
-
-    presence = np.array([0] * 4 + [1] + [0] * classes, np.float32)
-    match, losses = objectives.match_by_centre, objectives.yolo_losses
-    return Recipe(yolo, ("c4", "c5"), levels, match, losses, presence, cells_per_level=80)

@@ -1,1 +1,1 @@
-"""YOLO in its second form (Redmon and Farhadi 2017), and any Darknet model of v2 or v3."""
+"""YOLOv2 (Redmon and Farhadi 2017), and the models and stages that v3 shares with it."""

@@ -1,6 +1,7 @@
-"""YOLO's models: a head of ours on a frozen backbone, or a whole Darknet network."""
+"""The models of YOLOv2 and v3: a head of ours on a frozen backbone, or a whole Darknet network."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from algorithms.networks.backbone import run_backbone
@@ -9,15 +10,16 @@ from algorithms.one_stage.anchors import Level
 from algorithms.one_stage.darknet import model as darknet
 from algorithms.one_stage.darknet.model import Darknet
 from algorithms.one_stage.darknet.plan import own_size
-from algorithms.one_stage.models import models_of
-from algorithms.one_stage.yolo import head
-from algorithms.pipeline import Array, InputError, Key
+from algorithms.one_stage.darknet.published import yolo_fastest
+from algorithms.one_stage.yolo import head_v2, head_v3
+from algorithms.one_stage.yolo.files import Model, yolo_models
+from algorithms.one_stage.yolo.head_v3 import Route
+from algorithms.pipeline import Array, InputError
 
-Model = Head | Darknet
-
-# Beside a head's layers: its (5, 2) anchors, and the (n, 2) shapes that they are the clusters of.
-ANCHORS, TRAINING_SHAPES = "anchors", "training_shapes"
-_HEADS = models_of("yolo", head.layers)
+# Beside a head's layers: its (k, 2) anchors and the (n, 2) shapes that they are the clusters of,
+# as shares of the picture; and the (1,) side of the square that it learnt from, if not 416.
+ANCHORS, TRAINING_SHAPES, SIDE = "anchors", "training_shapes", "side"
+LARGEST_SIDE = 960
 
 
 @dataclass(frozen=True)
@@ -29,53 +31,65 @@ class Scale:
     reach: float = 1.0  # How many cells wide the range of a box's centre is.
 
 
-MODEL = Key[Head | Darknet]("model")
+@dataclass(frozen=True)
+class Outputs:
+    numbers: list[Array]  # For each scale, (rows, cols, anchors · (5 + classes)).
+    routes: list[Route[Array]]  # Wherever an upsampled map joins an earlier one.
 
 
 def input_size(model: Model) -> tuple[int, int]:
-    return own_size(model.sections) if isinstance(model, Darknet) else (head.SIDE, head.SIDE)
+    if isinstance(model, Darknet):
+        return own_size(model.sections)
+    side = int(model.weights.get(SIDE, [head_v2.SIDE])[0])
+    return side, side
 
 
 def output_scales(model: Model, size: tuple[int, int]) -> tuple[Scale, ...]:
-    width, height = size
     if isinstance(model, Head):
-        return (Scale(head.level(width, height, model.weights[ANCHORS]), softmax=True),)
+        anchors = model.weights[ANCHORS] * input_size(model)[0]
+        if model.method == "yolo":
+            return tuple(Scale(level, softmax=True) for level in head_v2.levels(*size, anchors))
+        return tuple(Scale(each, False, head_v3.REACH) for each in head_v3.levels(*size, anchors))
     scales = []
     for layer in darknet.planned(model, size):
         if output := layer.output:
             _, rows, cols = layer.shape
-            level = Level(f"{cols}x{rows}", rows, cols, width // cols, output.anchors)
+            level = Level(f"{cols}x{rows}", rows, cols, size[0] // cols, output.anchors)
             scales.append(Scale(level, output.softmax, output.reach))
     return tuple(scales)
 
 
-def run_network(model: Model, image: Array) -> list[Array]:
-    """Give each scale's (rows, cols, anchors · (5 + classes)) numbers for an RGB picture."""
+def run_network(model: Model, image: Array, with_routes: bool = False) -> Outputs:
+    """Run the whole network once, on an RGB picture."""
     if isinstance(model, Darknet):
-        return darknet.run_darknet(model, image)
-    c4, c5 = run_backbone(model.backbone, image[None], ("c4", "c5"))
-    (maps,) = head.feature_maps(model.weights, {"c4": c4[0], "c5": c5[0]})
-    return [head.predict(model.weights, 0, maps)]
+        numbers, joined = darknet.run_darknet(model, image, with_routes)
+        return Outputs(numbers, [Route(*pair) for pair in joined])
+    if model.method == "yolo":
+        (maps,) = head_v2.feature_maps(model.weights, backbone_maps(model, image, head_v2.STAGES))
+        return Outputs([head_v2.predict(model.weights, 0, maps)], [])
+    levels, routes = head_v3.three_maps(model.weights, backbone_maps(model, image, head_v3.STAGES))
+    return Outputs([head_v3.predict(model.weights, *each) for each in enumerate(levels)], routes)
 
 
-def read_model(path: Path) -> Model:
-    if path.suffix.lower() in darknet.SUFFIXES:
-        return darknet.read_darknet(path)
-    if path.suffix.lower() != ".npz":
-        raise InputError(f"{path}: a YOLO model is a Darknet .cfg or .weights file, or our .npz")
-    model = _HEADS.read(path)
-    assert isinstance(model, Head)
+def backbone_maps(model: Head, image: Array, stages: tuple[str, ...]) -> dict[str, Array]:
+    batches = run_backbone(model.backbone, image[None], stages)
+    return {stage: batch[0] for stage, batch in zip(stages, batches, strict=True)}
+
+
+def _check_priors(count: int, model: Head, path: Path) -> None:
     for name in (ANCHORS, TRAINING_SHAPES):
         shapes = model.weights.get(name)
         sound = shapes is not None and shapes.shape[1:] == (2,) and shapes.size and shapes.min() > 0
-        if not sound or len(model.weights[ANCHORS]) != head.ANCHORS:
+        if not sound or len(model.weights[ANCHORS]) != count:
             raise InputError(f"{path}: damaged: its {name} are missing or wrong")
-    return model
+    sides = [[side] for side in range(head_v2.STRIDE, LARGEST_SIDE + 1, head_v2.STRIDE)]
+    if SIDE in model.weights and model.weights[SIDE].tolist() not in sides:
+        raise InputError(f"{path}: damaged: its {SIDE} is wrong")
 
 
-def _contents(path: Path) -> dict[str, bytes]:
-    is_darknet = path.suffix.lower() in darknet.SUFFIXES
-    return darknet.contents(path) if is_darknet else _HEADS.contents(path)
-
-
-MODELS = replace(_HEADS, read=read_model, suffixes=(".npz", *darknet.SUFFIXES), contents=_contents)
+V2_MODELS = yolo_models(
+    "yolo", head_v2.layers, ("region", "yolo"), partial(_check_priors, head_v2.ANCHORS)
+)
+V3_MODELS = yolo_models(
+    "yolov3", head_v3.layers, ("yolo",), partial(_check_priors, head_v3.ANCHORS), yolo_fastest
+)

@@ -13,10 +13,11 @@ from algorithms.networks.layers import sigmoid, softmax
 from algorithms.one_stage.anchors import Anchors, lay_anchors
 from algorithms.one_stage.yolo.boxes import decode_boxes
 from algorithms.one_stage.yolo.clusters import Clustering, cluster_shapes
-from algorithms.one_stage.yolo.head import STRIDE
+from algorithms.one_stage.yolo.files import Model
+from algorithms.one_stage.yolo.head_v2 import STRIDE
 from algorithms.one_stage.yolo.model import (
     TRAINING_SHAPES,
-    Model,
+    Outputs,
     Scale,
     input_size,
     output_scales,
@@ -87,16 +88,19 @@ def lay_grid(prepared: Input, model: Model, *, side: int = 0) -> Gridded:
     """Stretch the picture to the network's size, whatever its shape, and divide it into cells."""
     whole_cells = -(-side // STRIDE) * STRIDE
     size = (whole_cells, whole_cells) if side else input_size(model)
-    shrinking = prepared.size[0] >= 2 * size[0] and prepared.size[1] >= size[1]
-    how = cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR
-    image = cv2.resize(as_rgb(prepared.image), size, interpolation=how)
-    scales = output_scales(model, size)
+    image, scales = stretched(prepared, size), output_scales(model, size)
     to_network = np.tile(np.divide(size, prepared.size), 2)
     return Gridded(image, scales, lay_anchors([scale.level for scale in scales], to_network))
 
 
+def stretched(prepared: Input, size: tuple[int, int]) -> Array:
+    shrinking = prepared.size[0] >= 2 * size[0] and prepared.size[1] >= size[1]
+    how = cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR
+    return cv2.resize(as_rgb(prepared.image), size, interpolation=how)
+
+
 def choose_anchors(model: Model, *, clusters: int = 5) -> Priors:
-    """Run k-means on the shapes of the training boxes again. With k = 5 it gives the anchors."""
+    """Run k-means on the shapes of the training boxes again. The usual k gives the anchors."""
     if not isinstance(model, Head):
         return Priors(None)
     return Priors(cluster_shapes(model.weights[TRAINING_SHAPES], clusters))
@@ -104,8 +108,11 @@ def choose_anchors(model: Model, *, clusters: int = 5) -> Priors:
 
 def look_once(grid: Gridded, model: Model) -> Tensor:
     """The only pass of the network. Everything after it is arithmetic on these numbers."""
-    outputs = run_network(model, grid.image)
-    return Tensor(np.concatenate([each.reshape(-1, 5 + len(model.labels)) for each in outputs]))
+    return by_anchor(run_network(model, grid.image), len(model.labels))
+
+
+def by_anchor(outputs: Outputs, classes: int) -> Tensor:
+    return Tensor(np.concatenate([each.reshape(-1, 5 + classes) for each in outputs.numbers]))
 
 
 def decode_cells(grid: Gridded, tensor: Tensor) -> Decoded:

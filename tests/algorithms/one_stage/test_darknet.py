@@ -5,10 +5,13 @@ import numpy as np
 import pytest
 from scipy.signal import correlate
 
+from algorithms.formats.downloads import is_sound
 from algorithms.formats.pictures import read_picture
 from algorithms.one_stage.darknet.model import read_darknet, run_darknet
 from algorithms.one_stage.yolo.method import METHOD
 from algorithms.pipeline import InputError, Run
+from algorithms.pipeline.models import NotFetched
+from algorithms.registry import get_method
 from cli.app import run as detscope
 
 # A YOLOv2 in little: two pools, a passthrough, and a region layer with two anchors and two classes.
@@ -69,6 +72,11 @@ def write_model(folder, cfg=V2, weights=None):
     return folder / "tiny.cfg"
 
 
+def outputs_of(model):
+    (outputs,), _ = run_darknet(model, IMAGE)
+    return outputs
+
+
 def plain_v2(image):
     """The same network in plain loops, giving (channels, rows, cols)."""
     (bias, scale, mean, variance), filters = VALUES[:16].reshape(4, 4, 1, 1), VALUES[16:124]
@@ -98,9 +106,7 @@ def test_a_region_network_gives_the_papers_boxes(tmp_path, header):
     assert run["decode"].boxes[index] == pytest.approx(wanted, abs=1e-3)
     scores = np.exp(classes) / np.exp(classes).sum() / (1 + np.exp(-to))
     assert run["classes"].scores[index] == pytest.approx(scores, abs=1e-5)
-    assert run_darknet(model.value, IMAGE)[0] == pytest.approx(
-        plain_v2(IMAGE).transpose(1, 2, 0), abs=1e-4
-    )
+    assert outputs_of(model.value) == pytest.approx(plain_v2(IMAGE).transpose(1, 2, 0), abs=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -110,6 +116,7 @@ def test_a_region_network_gives_the_papers_boxes(tmp_path, header):
         ("swish", lambda x: x / (1 + np.exp(-x))),
         ("logistic", lambda x: 1 / (1 + np.exp(-x))),
         ("relu", lambda x: np.maximum(x, 0)),
+        ("ramp", lambda x: np.maximum(x, 0) + x / 10),
     ],
 )
 def test_activations_and_a_route_that_takes_one_group(tmp_path, activation, formula):
@@ -119,20 +126,21 @@ def test_activations_and_a_route_that_takes_one_group(tmp_path, activation, form
     )
     model = read_darknet(write_model(tmp_path, cfg, NEW_HEADER + VALUES[:48].tobytes()))
     sums = IMAGE / 255 @ VALUES[12:48].reshape(12, 3).T + VALUES[:12]
-    assert run_darknet(model, IMAGE)[0] == pytest.approx(formula(sums)[..., 6:], abs=1e-5)
+    assert outputs_of(model) == pytest.approx(formula(sums)[..., 6:], abs=1e-5)
 
 
 def test_a_cfg_as_people_save_it_reads_the_same(tmp_path):
-    clean = run_darknet(read_darknet(write_model(tmp_path)), IMAGE)[0]
+    clean = outputs_of(read_darknet(write_model(tmp_path)))
     typed = "\ufeff" + V2.replace("=", " = ").replace("\n", "  ; a note\r\n").replace("2.0", "2.0,")
-    assert np.array_equal(run_darknet(read_darknet(write_model(tmp_path, typed)), IMAGE)[0], clean)
+    assert np.array_equal(outputs_of(read_darknet(write_model(tmp_path, typed))), clean)
 
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("[reorg]", "[local]", r"line 26: \[local\]: detscope does not run this layer"),
-        ("[region]", "[detection]", r"\[detection\]: detscope does not run"),
+        ("[reorg]", "[lstm]", r"line 26: \[lstm\]: detscope does not run this layer"),
+        ("[reorg]", "[local]", r"\[route\]: detscope does not run it after \[local\]"),
+        ("[region]", "[detection]", "need output=588 in the layer before, not 224"),
         ("=leaky", "=selu", "does not run activation=selu"),
         ("softmax=1", "tree=9k.tree", "does not run tree"),
         ("classes=2", "classes=3", "need filters=16 in the layer before, not 14"),
@@ -207,6 +215,39 @@ def test_the_sample_models_find_the_obvious(shared, model, photo, label, count, 
     assert [level.name for level in run["grid"].anchors.levels] == ["10x10", "20x20"]
     assert (found.labels == label).sum() == count
     assert found.labels[found.best_on(np.array(box))] == label
+
+
+def test_a_region_layer_finds_the_horse(shared):
+    sources = {
+        "picture": read_picture(shared / "photos" / "jockey.jpg"),
+        "model": METHOD.models.load(str(shared / "darknet" / "yolo-lite.cfg")),
+    }
+    found = Run(METHOD, sources)["result"].detections
+    assert found.labels[0] == "horse" and found.scores[0] > 0.99
+    assert found.boxes[0] == pytest.approx([198, 60, 486, 375], abs=3)
+
+
+def test_yolo_fastest_is_fetched_by_name_and_shows_its_route(shared):
+    method = get_method("yolov3")
+    with pytest.raises(NotFetched, match="detscope models fetch yolo-fastest"):
+        method.models.load("yolo-fastest")
+    for entry in method.models.entries()[1:]:
+        for file in (entry, *entry.needs):
+            file.path.parent.mkdir(parents=True, exist_ok=True)
+            file.path.write_bytes((shared / "darknet" / file.path.name).read_bytes())
+            assert is_sound(file) and file.path.stat().st_size == file.download.size
+    picture = read_picture(shared / "photos" / "cat.jpg")
+    run = Run(method, {"picture": picture, "model": method.models.load("yolo-fastest")})
+    assert run["result"].detections.labels[0] == "cat"
+    (route,) = run["route"].routes
+    assert route.upsampled.shape[:2] == route.earlier.shape[:2] == (20, 20)
+    assert np.array_equal(route.upsampled[::2, ::2], route.upsampled[1::2, 1::2])
+
+
+@pytest.mark.parametrize("method", ["yolov1", "yolov3"])
+def test_a_model_of_another_version_names_its_method(tmp_path, method):
+    with pytest.raises(InputError, match=f"is a model for yolo, not for {method}"):
+        get_method(method).models.load(str(write_model(tmp_path)))
 
 
 def test_a_darknet_model_runs_at_another_size(shared, capsys):

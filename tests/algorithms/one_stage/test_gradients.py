@@ -21,7 +21,6 @@ CHANNELS = {"c3": 5, "c4": 6, "c5": 7}
 RECIPES = {
     "ssd": recipes.softmax_recipe("ssd", 2),
     "retinanet": recipes.softmax_recipe("retinanet", 2),
-    "yolo": recipes.yolo_recipe(2, np.linspace(0.05, 0.4, 10).reshape(5, 2)),
 }
 
 

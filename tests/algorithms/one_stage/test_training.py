@@ -31,12 +31,24 @@ def dataset(tmp_path, monkeypatch):
     return root
 
 
-@pytest.mark.parametrize("method", ["yolo", "ssd", "retinanet"])
+@pytest.mark.parametrize("method", ["ssd", "retinanet"])
 def test_training_overfits_a_few_pictures(backbones, method, dataset, tmp_path, capsys):
     model = str(tmp_path / "model.npz")
     small = ["--set", "backbone=resnet18", "--set", "epochs=30", "--set", "mirror=false"]
     assert run(["train", method, "--dataset", str(dataset), "-o", model, *small]) == 0
-    seen = f"side={SIDE}" if method == "yolo" else f"short_side={SIDE}"
+    seen = f"short_side={SIDE}"
     chosen = ["--method", method, "--model", model, "--set", seen]
     assert run(["evaluate", str(dataset), *chosen, "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["map"] > 0.9
+
+
+@pytest.mark.parametrize("method", ["yolov1", "yolo", "yolov3"])
+def test_yolo_overfits_a_few_pictures(backbones, method, dataset, tmp_path, capsys):
+    model = str(tmp_path / "model.npz")
+    small = ["backbone=resnet18", "epochs=40", "mirror=false", "jittered=0", "width=64", "blocks=2"]
+    if method != "yolov1":
+        small.append(f"side={SIDE}")
+    settings = [word for each in small for word in ("--set", each)]
+    assert run(["train", method, "--dataset", str(dataset), "-o", model, *settings]) == 0
+    assert run(["evaluate", str(dataset), "--method", method, "--model", model, "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["map"] > 0.9

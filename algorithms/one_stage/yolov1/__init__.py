@@ -1,0 +1,1 @@
+"""YOLO in its first form (Redmon, Divvala, Girshick and Farhadi 2016)."""

@@ -1,0 +1,1 @@
+"""The pages and panels that the three YOLO lessons share."""

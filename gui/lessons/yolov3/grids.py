@@ -1,0 +1,108 @@
+"""The three grids with their anchors, and the sizes of object that each one finds."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from algorithms.boxes.scored import THRESHOLD
+from algorithms.one_stage.yolo.stages import GRID
+from algorithms.one_stage.yolov3.stages import SIZES
+from algorithms.pipeline import Run
+from gui.lessons.shared.one_stage.choosing import Chosen, pin_anchor
+from gui.lessons.shared.yolo.cells import chosen_box, finest_first, grid_name, grid_role
+from gui.shell.sheets import Canvas, Page, PictureCanvas, Plot, Row, Sheet, nothing, picture_of
+from gui.state.selection import Selection
+from gui.views import Axis, Boxes, Grid, Later, Layer, Picture, Points, plural, terms, tint
+
+_TICKS = {float(power): f"{2**power}" for power in range(3, 11)}
+
+
+def _grid_panel(run: Run, chosen: Chosen, level: int, name: str) -> Canvas:
+    anchors, image, own = chosen.anchors, run[GRID].image, chosen.anchors.levels[level]
+    place, role = anchors.cell_under(level, *chosen.middle), grid_role(anchors, level)
+    whole, scale = (0, 0, *image.shape[1::-1]), anchors.to_network
+    return Canvas(
+        name,
+        f"{grid_name(anchors, level)} cells, {own.stride:g} px apart",
+        Picture(image, dim=0.35),
+        Grid(whole, own.rows, own.cols, opacity=float(np.clip(12 / own.cols, 0.25, 0.7))),
+        Boxes(anchors.boxes[anchors.at_cell(level, *place)] * scale, role, width=3),
+        Boxes(anchors.cell_box(level, *place) * scale, "current", width=1, fill=0.8),
+        extent=whole,
+        camera="square",
+        hover=chosen.mouse(lambda point: tuple(point / scale[:2]))["hover"],
+        click=lambda point: pin_anchor(chosen.best_at(tuple(point / scale[:2]), level)),
+    )
+
+
+def _grids_sheet(run: Run, selection: Selection) -> Sheet:
+    chosen = chosen_box(run, selection)
+    anchors, levels = chosen.anchors, finest_first(chosen.anchors)[::-1]
+    panels = [_grid_panel(run, chosen, level, f"grid{at}") for at, level in enumerate(levels, 1)]
+    counts = [
+        tint(
+            f"{grid_name(anchors, level)} × {len(anchors.levels[level].shapes)}",
+            grid_role(anchors, level),
+        )
+        for level in levels
+    ]
+    formula = terms(" + ".join(counts), f" = {len(anchors.boxes):,} boxes, from one pass")
+    facts = {"grids": plural(len(levels), "grid"), "boxes": len(anchors.boxes)}
+    return Sheet(Row(*panels), formula, chosen.timeline(), facts=facts)
+
+
+def _grids_thumbnail(run: Run) -> Sequence[Layer]:
+    chosen = chosen_box(run, Selection())
+    anchors, layers = chosen.anchors, list[Layer]([picture_of(run, 0.3)])
+    for level in range(len(anchors.levels)):
+        own = anchors.at_cell(level, *anchors.cell_under(level, *chosen.middle))
+        layers.append(Boxes(anchors.boxes[own], grid_role(anchors, level)))
+    return layers
+
+
+def _found_boxes(run: Run) -> list[Layer]:
+    anchors, finders, found = run[GRID].anchors, run[SIZES], run[THRESHOLD].detections
+    layers: list[Layer] = []
+    for at, level in enumerate(finest_first(anchors)[::-1], 1):
+        own = found[finders.kept & (finders.levels == level)]
+        role, name = grid_role(anchors, level), grid_name(anchors, level)
+        boxes = Boxes(own.boxes, role, labels=own.labels.tolist(), width=3, name=name)
+        layers.append(Later(f"grid{at}", boxes))
+    return layers
+
+
+def _sizes_sheet(run: Run, selection: Selection) -> Sheet:
+    anchors, finders = run[GRID].anchors, run[SIZES]
+    if not len(finders.sizes):
+        return nothing(picture_of(run))
+    caption = "Each detection, in the colour of its grid"
+    picture = PictureCanvas("picture", caption, picture_of(run, 0.3), *_found_boxes(run))
+    levels, powers = finest_first(anchors), np.log2(np.maximum(finders.sizes, 1))
+    dots: list[Layer] = []
+    counts = []
+    for row, level in enumerate(levels):
+        own, role = finders.levels == level, grid_role(anchors, level)
+        for shown, size, opacity in ((own & ~finders.kept, 7, 0.4), (own & finders.kept, 13, 1)):
+            places = np.c_[np.full(shown.sum(), row), powers[shown]]
+            dots.append(Points(places, role, size=size, opacity=opacity))
+        typical = f", about {np.median(finders.sizes[own]):.0f} px" if own.any() else ""
+        counts.append(tint(f"{grid_name(anchors, level)}: {own.sum()}{typical}", role))
+    names = {float(row): str(anchors.levels[level].cols) for row, level in enumerate(levels)}
+    plot = Plot(
+        "sizes",
+        "Sizes of the boxes over the threshold",
+        *dots,
+        x=Axis("cells across the grid", (-0.5, len(levels) - 0.5), names),
+        y=Axis(
+            "size in network pixels",
+            (min(4, powers.min() - 0.3), max(9, powers.max() + 0.3)),
+            _TICKS,
+        ),
+    )
+    return Sheet(Row((picture, 2), (plot, 1)), "&emsp;".join(counts[::-1]))
+
+
+GRIDS_PAGE = Page(_grids_sheet, _grids_thumbnail)
+SIZES_PAGE = Page(
+    _sizes_sheet, lambda run: [picture_of(run, 0.3), *_found_boxes(run)], related=(GRID,)
+)
