@@ -1,5 +1,8 @@
 """`detscope evaluate`."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -72,8 +75,11 @@ def evaluate(
             )
         if python:
             raise InputError("--python goes with --method, not with --detections")
-        results, tracer = read_detections(detections), LossTracer() if why else None
-        evaluation = evaluate_results(read(), results, metric, limit, first_id, tracer)
+        tracer = LossTracer() if why else None
+        with _without_collecting():
+            results = read_detections(detections)
+            evaluation = evaluate_results(read(), results, metric, limit, first_id, tracer)
+            del results
         trials.introduce(evaluation.dataset, f"; detections with {evaluation.reading}")
     else:
         raise InputError("give either --method or --detections")
@@ -90,6 +96,18 @@ def evaluate(
         if findings:
             print_why(findings)
     trials.finish(evaluation.notes, evaluation.problems)
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """The collector would search a large file's entries repeatedly, for a third of the time."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def _print_tables(card: Scorecard) -> None:

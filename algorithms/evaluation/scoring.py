@@ -114,19 +114,20 @@ class Scorecard:
 
     def _precisions(self, size: int) -> dict[str, Array]:
         """Give each label's AP at each IoU threshold."""
-        found = {}
+        found, columns = {}, self.detections["outcomes"][:, size].T
+        scores, outcomes = self.detections["score"].copy(), columns.copy()  # Quicker to gather.
         for label, rows, count in self._to_find(size):
-            scores, by_iou = self.detections["score"][rows], self.detections["outcomes"][rows, size]
-            curves = (Curve.of_ranked(scores, each, count) for each in by_iou.T)
+            ranked, by_iou = scores[rows], outcomes.take(rows, axis=1)
+            curves = (Curve.of_ranked(ranked, each, count) for each in by_iou)
             found[label] = np.array([each.average_precision(self.metric) for each in curves])
         return found
 
     def _recalls(self, size: int, most: int) -> list[Array]:
-        outcomes, ranks = self.detections["outcomes"], self.detections["rank"]
-        return [
-            (outcomes[rows[ranks[rows] < most], size] == Outcome.HIT).sum(axis=0) / count
-            for _, rows, count in self._to_find(size)
-        ]
+        rows = self.detections
+        row, level = np.nonzero(rows["outcomes"][:, size] == Outcome.HIT.value)
+        early, hits = rows["rank"][row] < most, np.zeros((len(self.labels), len(COCO_IOUS)))
+        np.add.at(hits, (rows["label"][row[early]], level[early]), 1)
+        return [hits[self.labels.index(label)] / count for label, _, count in self._to_find(size)]
 
 
 class Scorer:

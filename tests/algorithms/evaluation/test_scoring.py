@@ -17,6 +17,7 @@ from algorithms.evaluation.thresholds import ThresholdScale
 from algorithms.formats.coco_results import read_coco_results
 from algorithms.formats.datasets import read_dataset
 from algorithms.formats.truth import Truth
+from algorithms.pipeline import InputError
 
 A, B, C = [0, 0, 10, 10], [20, 0, 30, 10], [40, 0, 50, 10]
 
@@ -84,6 +85,16 @@ def test_the_curve_is_scikit_learns():
     scale = ThresholdScale.of(curve, None)
     assert scale.nearest(*points[9][::-1]) == thresholds[9]
     assert curve.at(scale.best).f1 == max(curve.at(each).f1 for each in thresholds)
+
+
+@pytest.mark.parametrize(
+    "odd", [{"bbox": [0, 0, 9]}, {"bbox": [0, 0, 9, True]}, {"score": 1e999}, {"image_id": None}]
+)
+def test_one_bad_entry_among_plain_ones_is_named(tmp_path, odd):
+    plain = {"image_id": 1, "category_id": 1, "bbox": [0, 0, 9, 9], "score": 0.5}
+    (tmp_path / "found.json").write_text(json.dumps([plain, plain | odd]))
+    with pytest.raises(InputError, match="entry 2"):
+        read_coco_results(tmp_path / "found.json")
 
 
 def test_voc_areas_by_hand():
