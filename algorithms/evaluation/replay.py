@@ -12,7 +12,8 @@ from algorithms.evaluation.scoring import Scorecard, Scorer
 from algorithms.evaluation.trial import Trial
 from algorithms.pipeline import InputError, Method, Run, Settings, Step, checkpoint
 from algorithms.pipeline.arrays import size_in_bytes
-from algorithms.pipeline.models import MODEL
+from algorithms.pipeline.picture import PICTURE
+from algorithms.pipeline.sources import PICTURE_PATH
 
 BUDGET = 256 << 20  # bytes. The pictures beyond it run in full each time.
 
@@ -51,6 +52,7 @@ class Replay:
         self.trial, self._room = trial, budget
         self._late, self._free = late_steps(trial.method), late_parameters(trial.method)
         self._kept: dict[int, _Kept] = {}
+        self._shared: dict[str, object] = {}  # What is the same for every picture, such as filters.
         self._problems: dict[int, list[str]] = {}
 
     @property
@@ -107,12 +109,14 @@ class Replay:
         if (run := self.trial.run_on(number, self._problems.setdefault(number, []))) is None:
             return None
         late = {step.name for step in self._late}
-        needed = {name for step in self._late for name in step.node.inputs} - late
-        values = {name: self._needed_of(run, name) for name in needed}
+        needed = {name for step in self._late for name in step.node.inputs}
+        needed = {*needed, RESULT} - late
+        for name in needed - self._shared.keys() - _of_the_picture(run.method):
+            self._shared[name] = run[name]
+        own = {name: self._needed_of(run, name) for name in needed - self._shared.keys()}
         early = (step.name for step in run.method.lineage(RESULT) if step.name not in late)
-        kept = _Kept(values, sum(map(run.seconds, early)))
-        weight = size_in_bytes([value for name, value in values.items() if name != MODEL])
-        if weight <= self._room:
+        kept = _Kept(own | self._shared, sum(map(run.seconds, early)))
+        if (weight := size_in_bytes(own)) <= self._room:
             self._kept[number], self._room = kept, self._room - weight
         return kept
 
@@ -120,6 +124,15 @@ class Replay:
         if any(step.reads_pixels for step in self._late if name in step.node.inputs):
             return run[name]
         return _without_pixels(run[name])
+
+
+def _of_the_picture(method: Method) -> set[str]:
+    """Give the sources and steps that differ from picture to picture."""
+    names: set[str] = {PICTURE, PICTURE_PATH}
+    for step in method.steps:
+        if names.intersection(step.node.inputs):
+            names.add(step.name)
+    return names
 
 
 def _without_pixels(result: object) -> object:

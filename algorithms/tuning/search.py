@@ -4,13 +4,13 @@ import math
 import statistics
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from algorithms.evaluation.replay import Detected, Replay
 from algorithms.evaluation.trial import Trial
-from algorithms.pipeline import InputError, Run, Settings
-from algorithms.tuning.goal import Goal, Standing, best_cutoff
+from algorithms.pipeline import InputError, Run, Settings, report_progress
+from algorithms.tuning.goal import MEASURES, Goal, Standing, best_cutoff
 from algorithms.tuning.space import search_space
 
 # Shares of the time budget:
@@ -33,12 +33,18 @@ class Candidate:
     pace: float  # Seconds of the clock for a new picture, reading included.
 
 
+@dataclass(frozen=True)
+class Headway:
+    """The partial result of a search. Its figures are on the search's own pictures."""
+
+    tries: tuple[tuple[float, float], ...]  # when each ended, and the best figure by then
+    changes: Settings  # of the best so far, from the start
+
+
 class Search:
-    def __init__(
-        self, trial: Trial, goal: Goal, stop: threading.Event, tell: Callable[["Search"], None]
-    ) -> None:
-        """`tell` is called at each picture."""
-        self.trial, self.goal, self._stop, self._tell = trial, goal, stop, tell
+    def __init__(self, trial: Trial, goal: Goal, stop: threading.Event) -> None:
+        self.trial, self.goal, self._stop = trial, goal, stop
+        self._told = 0  # tries, at the last partial result
         run = Run(trial.method, trial.sources, trial.settings)
         self.start_settings, self.defaults = run.settings, run.defaults
         self.space = search_space(trial.method, run.settings, run.defaults)
@@ -82,6 +88,17 @@ class Search:
             self.tries.append((self.elapsed, self.best.standing.figure))
         return start, self.best
 
+    def _report(self) -> None:
+        share, best, headway = min(self.elapsed / self.goal.seconds, 1.0), self.best, None
+        if best is None:
+            report_progress(share, "scoring the start")
+            return
+        if self._told < len(self.tries):
+            changes = {n: v for n, v in best.settings.items() if v != self.start_settings[n]}
+            self._told, headway = len(self.tries), Headway(tuple(self.tries), changes)
+        figure = f"{MEASURES[self.goal.measure]} {best.standing.figure:.3f}"
+        report_progress(share, f"try {len(self.tries) + 1}; the best has {figure}", headway)
+
     def _first_pass(self, pictures: Sequence[int]) -> Candidate:
         settings, found = self.start_settings, list[Detected]()
         replay = Replay(self._lenient(settings))
@@ -90,7 +107,7 @@ class Search:
                 replay.score([each], self.goal.metric)
                 self.started = time.monotonic()
             found.append(each)
-            self._tell(self)
+            self._report()
             late = self._stop.is_set() or self.elapsed > FIRST_PASS * self.goal.seconds
             if late and len(found) >= FEWEST_PICTURES:
                 break
@@ -115,7 +132,7 @@ class Search:
             replay = same.replay if same else Replay(trial)
             for each in replay.detect(self.pictures, settings):
                 found.append(each)
-                self._tell(self)
+                self._report()
                 allowed = ANY_PASS * self.goal.seconds * min(len(found) / count + 0.15, 1)
                 late = self.elapsed > min(deadline, began + allowed) or self._stop.is_set()
                 if late and len(self.tries) > 1:  # The start's best threshold is always found.

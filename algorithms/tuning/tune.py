@@ -2,7 +2,6 @@
 
 import threading
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from algorithms.evaluation.labels import ANY_OBJECT
 from algorithms.evaluation.replay import Detected
 from algorithms.evaluation.trial import Trial
 from algorithms.pipeline import InputError, Settings, report_progress
-from algorithms.tuning.goal import MEASURES, Goal, Standing
+from algorithms.tuning.goal import Goal, Standing
 from algorithms.tuning.noise import CONFIDENCE, gain_interval
 from algorithms.tuning.search import CHECK, Candidate, Search, median_ms
 
@@ -18,14 +17,7 @@ FEWEST_CHECKED = 4  # pictures. On fewer, no gain can be told from luck.
 SHORTEST_CHECK = 20  # pictures, even if time is up
 LEAST_GAIN = 0.005  # The whole interval must lie above this.
 _CHECK_AFTER_STOP = 5.0  # s
-
-
-@dataclass(frozen=True)
-class Headway:
-    """The partial result of a search. Its figures are on the search's own pictures."""
-
-    tries: tuple[tuple[float, float], ...]  # when each ended, and the best figure by then
-    changes: Settings  # of the best so far, from the start
+_STAY = "so the settings stay as they were."
 
 
 @dataclass(frozen=True)
@@ -62,9 +54,14 @@ def tune(trial: Trial, goal: Goal, stop: threading.Event | None = None) -> Tunin
     stop = stop or threading.Event()
     trial.require_pictures()
     to_search, to_check = split_pictures(trial)
-    search = Search(trial, goal, stop, partial(_report, [-1]))
+    search = Search(trial, goal, stop)
     start, best = search.run(to_search, len(to_check))
-    earlier, later = _check(search, start, best, to_check, stop)
+    failure = ""
+    try:
+        earlier, later = _check(search, start, best, to_check, stop)
+    except InputError as error:  # If the start fails too, that is raised.
+        failure, best = f"The best try failed on an unseen picture ({error}), {_STAY}", start
+        earlier, later = _check(search, start, best, to_check, stop)
     cards = [
         (each.replay.score(found, goal.metric), search.threshold(each.settings))
         for each, found in ((start, earlier), (best, later))
@@ -80,8 +77,9 @@ def tune(trial: Trial, goal: Goal, stop: threading.Event | None = None) -> Tunin
     names = [n for n, v in start.settings.items() if n in varied or v != search.defaults[n]]
     return Tuning(
         goal, {name: start.settings[name] for name in names},
-        {name: best.settings[name] for name in names}, before, tried, interval, adopted, verdict,
-        tuple(search.pictures), checked, tuple(search.tries), start.replay.problems,
+        {name: best.settings[name] for name in names}, before, tried, interval, adopted,
+        failure or verdict, tuple(search.pictures), checked, tuple(search.tries),
+        start.replay.problems,
     )  # fmt: skip
 
 
@@ -101,21 +99,6 @@ def split_pictures(trial: Trial) -> tuple[list[int], list[int]]:
     pairs = random.permuted(order[: len(order) // 2 * 2].reshape(-1, 2), axis=1)
     to_search, to_check = random.permutation(pairs).T.tolist()
     return to_search, to_check + order[pairs.size :].tolist()
-
-
-def _report(told: list[int], search: Search) -> None:
-    """`told` holds the number of tries at the last partial result."""
-    share, best = min(search.elapsed / search.goal.seconds, 1.0), search.best
-    if best is None:
-        report_progress(share, "scoring the start")
-        return
-    headway = None
-    if told != [len(search.tries)]:
-        told[:] = [len(search.tries)]
-        changes = {n: v for n, v in best.settings.items() if v != search.start_settings[n]}
-        headway = Headway(tuple(search.tries), changes)
-    figure = f"{MEASURES[search.goal.measure]} {best.standing.figure:.3f}"
-    report_progress(share, f"try {len(search.tries) + 1}; the best has {figure}", headway)
 
 
 def _check(
@@ -144,15 +127,14 @@ def _check(
 def _verdict(
     goal: Goal, start: Candidate, best: Candidate, interval: tuple[float, float] | None
 ) -> tuple[bool, str]:
-    stay = "so the settings stay as they were."
     if best.standing.merit(goal) < 0:
-        return False, f"Nothing that was tried keeps within the bounds, {stay}"
+        return False, f"Nothing that was tried keeps within the bounds, {_STAY}"
     if start.standing.merit(goal) < 0:
         return True, "The start was outside the bounds. These are the best settings within them."
     if best is start:
-        return False, f"No gain: nothing that was tried did better, {stay}"
+        return False, f"No gain: nothing that was tried did better, {_STAY}"
     if interval is None:
-        return False, f"No gain can be told from the noise on so few pictures, {stay}"
+        return False, f"No gain can be told from the noise on so few pictures, {_STAY}"
     if interval[0] <= LEAST_GAIN:
-        return False, f"No gain: on unseen pictures the difference is within the noise, {stay}"
+        return False, f"No gain: on unseen pictures the difference is within the noise, {_STAY}"
     return True, f"The gain is real: its {CONFIDENCE:.0%} interval on unseen pictures lies above 0."

@@ -11,8 +11,8 @@ from algorithms.registry import get_method, method_names
 from algorithms.tuning import search
 from algorithms.tuning.goal import Goal, best_cutoff
 from algorithms.tuning.space import search_space
-from algorithms.tuning.tune import tune
-from tests.algorithms.scripted import METHOD, random_case, scripted, with_settings
+from algorithms.tuning.tune import split_pictures, tune
+from tests.algorithms.scripted import METHOD, random_case, recite, scripted, with_settings
 
 AMPLE = Goal(seconds=1000)  # The search ends by its patience, so no result depends on the clock.
 
@@ -68,6 +68,20 @@ def test_a_stopped_search_checks_its_best_and_map_leaves_the_threshold(poor):
         result = tune(with_settings(poor, shift=20), replace(AMPLE, measure="map"), stop)
     assert len(result.tries) == 4 and result.adopted
     assert "score_threshold" not in result.settings
+
+
+def test_settings_that_fail_on_an_unseen_picture_are_not_taken(poor):
+    unseen = split_pictures(poor)[1]
+
+    def fragile(prepared, model, *, shift):
+        if shift != 20 and prepared.image.flat[0] in unseen:
+            raise InputError("it broke")
+        return recite(prepared, model, shift=shift)
+
+    first, step, *rest = METHOD.steps
+    step = replace(step, node=replace(step.node, stage=fragile))
+    result = tune(replace(poor, method=replace(METHOD, steps=(first, step, *rest))), AMPLE)
+    assert not result.adopted and "it broke" in result.verdict and result.settings["shift"] == 20
 
 
 def test_one_picture_is_too_few(poor):

@@ -1,4 +1,4 @@
-"""A sweep beside the OpenCV calls that it replaces. Run as a module: evaluation's peak memory."""
+"""A sweep beside the OpenCV calls that it replaces. Run as a module: the peak memory of --why."""
 
 import multiprocessing
 import tempfile
@@ -8,6 +8,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from algorithms.debugging.findings import findings_of
+from algorithms.debugging.funnel import LossTracer
 from algorithms.evaluation.evaluate import evaluate_method
 from algorithms.evaluation.sweep import run_sweep
 from algorithms.evaluation.trial import Trial
@@ -50,7 +52,10 @@ def measure():
 def peak_megabytes(folder, limit):
     import resource  # Not on Windows. Linux counts in kilobytes.
 
-    evaluate_method(Trial(read_dataset(folder, limit=limit), get_method("viola-jones")), "coco")
+    # So strict that every face is missed, and has to be explained.
+    trial = Trial(read_dataset(folder, limit=limit), get_method("viola-jones"))
+    tracer = LossTracer(trial, cutoff_value=100)
+    findings_of(evaluate_method(trial, "coco", tracer), tracer)
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 

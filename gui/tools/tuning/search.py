@@ -11,7 +11,8 @@ from algorithms.evaluation.trial import Trial
 from algorithms.pipeline import InputError, Method, Run, Settings
 from algorithms.pipeline.parameters import as_text
 from algorithms.tuning.goal import MEASURES, Goal
-from algorithms.tuning.tune import Headway, Tuning, tune
+from algorithms.tuning.search import Headway
+from algorithms.tuning.tune import Tuning, tune
 from gui.shell.sheet_view import SheetView
 from gui.shell.workspace import Workspace
 from gui.tools.presets import save_preset
