@@ -44,7 +44,7 @@ def efficientdet_recipe(classes: int, depth: int) -> Recipe:
 def passing_nodes(weights: Weights) -> Weights:
     """Start each node near the plain mean of its inputs, so that the signal crosses them all."""
     edges = head.edges(head.depth_of(weights))
-    started = {name: np.ones(count, np.float32) for name, count in edges.items()}
+    started: Weights = {name: np.ones(count, np.float32) for name, count in edges.items()}
     for name, values in weights.items():
         if name.endswith("alone.weight"):
             started[name] = NOISE * values

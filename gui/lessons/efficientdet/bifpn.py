@@ -11,6 +11,7 @@ from algorithms.one_stage.efficientdet.stages import BIFPN, FUSION, Bifpn
 from algorithms.pipeline import Array, Run
 from algorithms.pipeline.picture import INPUT
 from gui.lessons.efficientdet.graph import EDGES, PATHS, Drawing, Edge
+from gui.lessons.efficientdet.insets import Inset
 from gui.lessons.shared.one_stage.tiles import tile_shape
 from gui.shell.sheets import Canvas, Memo, Page, Row, Sheet, on_box
 from gui.state.actions import GoTo
@@ -44,7 +45,7 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     painted = _paintings.get(run.keys[BIFPN], lambda: _painted(bifpn))
     layers: list[Layer] = drawing.level_names()
     for node, colours in painted.items():
-        tile = Picture(colours, drawing.box(node))
+        tile = Inset(colours, drawing.box(node))
         layers.append(Later("bottom-up", tile) if _comes_late(node) else tile)
     for edge in EDGES:
         first = edge == next(each for each in EDGES if each.path == edge.path)
@@ -63,7 +64,7 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
         tint(f"{sum(edge.path == path for edge in EDGES)} {path}", PATHS[path])
         for path in ("top-down", "bottom-up", "shortcut")
     )
-    formula = terms(f"Edges: {down}, as in an FPN", f", and also {up}", f" and {leaps}")
+    formula = terms(f"{down} edges, as in an FPN", f", plus {up}", f" and {leaps} edges")
     facts = {"layers": plural(len(bifpn.layers), "layer")}
     return Sheet(Row((_fpn(), 1), (ours, 2), fixed=True), formula, facts=facts)
 

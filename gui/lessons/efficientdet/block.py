@@ -8,6 +8,7 @@ from algorithms.networks.inspection import telling_channels
 from algorithms.one_stage.efficientdet.block import BLOCK, Block, mosaic
 from algorithms.pipeline import Array, Run
 from algorithms.pipeline.picture import INPUT
+from gui.lessons.efficientdet.insets import InsetMap
 from gui.shell.sheets import Canvas, Column, Memo, Page, Row, Sheet, Timeline, on_box
 from gui.state.selection import Field, Selection
 from gui.views import Boxes, HeatMap, Label, Later, Layer, Lines, number, terms, tint
@@ -74,7 +75,7 @@ def _flow(block: Block, mosaics: list[Array], channel: int) -> Canvas:
         left, half = place * _PITCH, _HEIGHT * count / wide / 2
         box, middle = (left, -half, left + 1, half), left - (_PITCH - 1) / 2
         own: list[Layer] = [
-            HeatMap(values, box, levels=_LEVELS, ends=_ENDS, legend=not cue, numbers=False),
+            InsetMap(values, box, levels=_LEVELS, ends=_ENDS, legend=not cue, numbers=False),
             Label(left + 0.5, half + 0.02, f"{count} channels", anchor=(0.5, 0), bold=True),
         ]
         if count == wide:

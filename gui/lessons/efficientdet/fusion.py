@@ -10,6 +10,7 @@ from algorithms.one_stage.efficientdet.stages import BIFPN, FUSION
 from algorithms.pipeline import Array, Run
 from algorithms.pipeline.picture import INPUT
 from gui.lessons.efficientdet.graph import EDGES, PATHS, Drawing, Edge
+from gui.lessons.efficientdet.insets import Inset
 from gui.lessons.shared.one_stage.tiles import tile_shape
 from gui.shell.sheets import Canvas, Memo, Page, Row, Sheet, on_box, playhead
 from gui.state.selection import Selection
@@ -101,13 +102,13 @@ def _weighted_mean(own: list[Edge], shares: Array, painted: list[Array], width: 
         role, text = PATHS[edge.path], f"{number(share, 2)} · {_spoken(edge.source)}"
         tip = width + gap - 0.05, middle + 0.3 * (top + 0.5 - middle)
         layers += [
-            Picture(colours, (0, top, width, top + 1)),
+            Inset(colours, (0, top, width, top + 1)),
             Label(0, top + 1, text, role, anchor=(0, 0), bold=True),
             Lines((width + 0.05, top + 0.5, *tip), role, width=3, arrows=True),
         ]
     box = width + gap, middle - 0.75, right, middle + 0.75
     layers += [
-        Picture(painted[-1], box),
+        Inset(painted[-1], box),
         Boxes(box, "current", width=3),
         Label(right, box[3] + 0.03, "their mean", "current", anchor=(1, 0), bold=True),
     ]

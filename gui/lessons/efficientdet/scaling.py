@@ -7,6 +7,7 @@ import numpy as np
 from algorithms.one_stage.efficientdet.scaling import FAMILY, SCALING, Scaling, Size
 from algorithms.pipeline import Array, Run
 from algorithms.pipeline.picture import INPUT
+from gui.lessons.efficientdet.insets import Inset
 from gui.shell.sheets import Canvas, Page, Plot, Row, Sheet, Timeline
 from gui.state.actions import Reply, SetParameters
 from gui.state.selection import Selection
@@ -37,7 +38,7 @@ def _slabs(left: float, count: int, size: Size) -> Array:
 
 def _to_scale(image: Array, size: Size) -> list[Layer]:
     return [
-        fitted(image, _square(size)),
+        Inset(image, fitted(image, _square(size)).box),
         Boxes(_square(size), "tint1", width=3),
         Boxes(_slabs(_BIFPN_LEFT, size.bifpn_layers, size), "tint2", fill=1, width=0),
         Boxes(_slabs(_HEAD_LEFT, size.head_layers, size), "tint3", fill=1, width=0),
@@ -68,14 +69,14 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     drawing = Canvas(
         "sizes",
         f"The paper's EfficientDet-{own.name}, to scale",
-        Boxes(_square(_LARGEST.size), "neutral", width=1, opacity=0.5),
+        Boxes(_square(_LARGEST.size), "neutral", width=1),
         Label(0.98, 0.02, _LARGEST.name, "neutral", anchor=(1, 0)),
         *(Later("grow", after, before=before) for after, before in grown),
         *(
             Later("grow", Label(x, 1.03, text, role, anchor=(0, 0), bold=True))
             for x, text, role in captions
         ),
-        Boxes(_outlines(_SMALLEST.size), "neutral", name=f"{_SMALLEST.name}, the smallest"),
+        Boxes(_outlines(_SMALLEST.size), "text", name=f"{_SMALLEST.name}, the smallest"),
         extent=(-0.04, -0.04, _HEAD_LEFT + 5.5 * _SLAB, 1.2),
     )
     facts = {
