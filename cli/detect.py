@@ -27,7 +27,7 @@ from cli.options import (
     Python,
     set_up,
 )
-from cli.output import BAD_INPUT, print_json, print_table, say
+from cli.output import BAD_INPUT, as_plain, print_json, print_table, say
 
 
 def detect(
@@ -147,7 +147,7 @@ def _print(each: Detected, as_json: bool) -> None:
         size = {"width": width, "height": height}
         print_json({"image": place.file, **when, **size, "detections": as_rows(found)})
         return
-    print(f"{place} ({width}x{height}): {len(found)} found")
+    print(f"{as_plain(place)} ({width}x{height}): {len(found)} found")
     if len(found):
         rows = zip(found.boxes, found.scores, found.labels, strict=True)
         cells = ((label, f"{score:.4g}", describe_box(box)) for box, score, label in rows)

@@ -1,6 +1,7 @@
 """Results go to standard output; progress and messages go to standard error."""
 
 import json
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,6 +16,12 @@ from algorithms.pipeline import Monitor
 from algorithms.pipeline.progress import Progress
 
 BAD_INPUT = 2  # The exit status.
+_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")  # A cell may have several lines.
+
+
+def as_plain(text: object) -> str:
+    """Spell out control characters, with which a label or a file's name could steer a terminal."""
+    return _CONTROLS.sub(lambda found: repr(found[0])[1:-1], str(text))
 
 
 def print_json(value: object) -> None:
@@ -23,15 +30,15 @@ def print_json(value: object) -> None:
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Cells are plain text, whatever markup they look like, and are never cut short."""
-    columns = (Column(Text(header), overflow="fold") for header in headers)
+    columns = (Column(Text(as_plain(header)), overflow="fold") for header in headers)
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in rows:
-        table.add_row(*(Text(str(cell)) for cell in row))
+        table.add_row(*(Text(as_plain(cell)) for cell in row))
     Console(width=None if sys.stdout.isatty() else 1000).print(table)
 
 
 def say(message: object) -> None:
-    print("detscope:", " ".join(str(message).splitlines()), file=sys.stderr, flush=True)
+    print("detscope:", as_plain(" ".join(str(message).splitlines())), file=sys.stderr, flush=True)
 
 
 @contextmanager

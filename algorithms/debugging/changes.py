@@ -47,6 +47,11 @@ class Changes:
     lost: Array  # among those found before
 
 
+def objects_for(run: Run, truth: Truth) -> Array:
+    """Give the true boxes of the model's classes."""
+    return truth.boxes[judge(run, truth).known]
+
+
 def outcomes_of(run: Run, truth: Truth | None, picture: Path | None = None) -> Array | None:
     """Give each detection's `Outcome`, unless the truth has no object of the model's classes."""
     if truth is None:

@@ -1,5 +1,7 @@
 """For students to write: scaled dot-product attention."""
 
+from functools import partial
+
 import numpy as np
 
 from algorithms.detr.encoder import Encoded, encode
@@ -8,7 +10,7 @@ from algorithms.detr.position import Positions
 from algorithms.networks.features import Features
 from algorithms.networks.layers import softmax
 from algorithms.pipeline import Array
-from algorithms.pipeline.exercises import Arguments, Calls, Exercise, StandIn
+from algorithms.pipeline.exercises import Arguments, Calls, Exercise, Solution, StandIn
 
 _PATCH = 4  # pixels a side, in the tokens that are cut from the picture
 
@@ -54,6 +56,15 @@ def encode_with_their_attention(
     return encode(features, positions, model, heads=heads)
 
 
+_MISTAKES: dict[str, Solution] = {
+    "Divide the dot products by the square root of d.": partial(_attention, power=0),
+    "You divide by d. Divide by its square root.": partial(_attention, power=1),
+    "Your softmax runs over the queries. Each query's weights must add up to 1.": (
+        lambda q, k, v: softmax(k @ q.T / np.sqrt(k.shape[1])).T @ v
+    ),
+    "You leave out the softmax.": lambda q, k, v: q @ k.T / np.sqrt(k.shape[1]) @ v,
+    "exp overflows. Subtract each query's largest product first.": _overflowing,
+}
 ATTENTION = Exercise(
     "attention",
     "Attention",
@@ -67,14 +78,6 @@ ATTENTION = Exercise(
     _cases,
     step="encoder",
     axes=("query", "value"),
-    mistakes={
-        "Divide the dot products by the square root of d.": lambda *given: _attention(*given, 0),
-        "You divide by d. Divide by its square root.": lambda *given: _attention(*given, 1),
-        "Your softmax runs over the queries. Each query's weights must add up to 1.": (
-            lambda q, k, v: softmax(k @ q.T / np.sqrt(k.shape[1])).T @ v
-        ),
-        "You leave out the softmax.": lambda q, k, v: q @ k.T / np.sqrt(k.shape[1]) @ v,
-        "exp overflows. Subtract each query's largest product first.": _overflowing,
-    },
+    mistakes=_MISTAKES,
     stand_in=StandIn("detr", encode, encode_with_their_attention),
 )

@@ -5,7 +5,7 @@ import numpy as np
 from algorithms.evaluation.curves import Curve, precision_recall
 from algorithms.evaluation.matching import Outcome
 from algorithms.pipeline import Array
-from algorithms.pipeline.exercises import Arguments, Exercise
+from algorithms.pipeline.exercises import Arguments, Exercise, Solution
 
 
 def _curve(scores: Array, hits: Array, objects: int) -> Curve:
@@ -19,6 +19,14 @@ def _average_precision(scores: Array, hits: Array, objects: int) -> float:
 def _without_envelope(scores: Array, hits: Array, objects: int) -> float:
     curve = _curve(scores, hits, objects)
     return float((np.diff(curve.recall, prepend=0) * curve.precision).sum())
+
+
+def _of_those_found(scores: Array, hits: Array, objects: int) -> float:
+    return _average_precision(scores, hits, int(hits.sum()))
+
+
+def _last_of_ties(scores: Array, hits: Array, objects: int) -> float:
+    return _average_precision(scores[::-1], hits[::-1], objects)
 
 
 def _cases(picture: Array) -> dict[str, Arguments]:
@@ -40,6 +48,20 @@ def _cases(picture: Array) -> dict[str, Arguments]:
     }
 
 
+_MISTAKES: dict[str, Solution] = {
+    "You leave out the envelope: take the best precision from there on.": _without_envelope,
+    "You divide by the objects that were found. Recall counts the missed ones too.": (
+        _of_those_found
+    ),
+    "Sort the detections by their scores first.": (
+        lambda scores, *rest: _average_precision(0 * scores, *rest)
+    ),
+    "You start from the lowest score.": lambda scores, *rest: _average_precision(-scores, *rest),
+    "Reversing a sorted list reverses the ties too. Sort by -scores, stably.": (_last_of_ties),
+    "That is VOC 2007's mean over 11 levels of recall. Take the whole area.": (
+        lambda *given: _curve(*given).average_precision("voc07")
+    ),
+}
 AVERAGE_PRECISION = Exercise(
     "average-precision",
     "Average precision",
@@ -55,22 +77,5 @@ AVERAGE_PRECISION = Exercise(
     _cases,
     step="average",
     axes=(),
-    mistakes={
-        "You leave out the envelope: take the best precision from there on.": _without_envelope,
-        "You divide by the objects that were found. Recall counts the missed ones too.": (
-            lambda scores, hits, _: _average_precision(scores, hits, int(hits.sum()))
-        ),
-        "Sort the detections by their scores first.": (
-            lambda scores, hits, objects: _average_precision(0 * scores, hits, objects)
-        ),
-        "You start from the lowest score.": lambda scores, *rest: _average_precision(
-            -scores, *rest
-        ),
-        "Reversing a sorted list reverses the ties too. Sort by -scores, stably.": (
-            lambda scores, hits, objects: _average_precision(scores[::-1], hits[::-1], objects)
-        ),
-        "That is VOC 2007's mean over 11 levels of recall. Take the whole area.": (
-            lambda *given: _curve(*given).average_precision("voc07")
-        ),
-    },
+    mistakes=_MISTAKES,
 )

@@ -22,7 +22,7 @@ from algorithms.hog.pyramid import Pyramid, level_picture
 from algorithms.hog.scores import Scores
 from algorithms.hog.template import Template
 from algorithms.pipeline import Array, SettingsConflict, checkpoint
-from algorithms.pipeline.exercises import Calls
+from algorithms.pipeline.exercises import Arguments, Calls
 from algorithms.pipeline.picture import Input, to_grey
 
 MOST_PIXELS = 400_000  # of a level: its four planes of gradients must pass between processes
@@ -45,7 +45,7 @@ def scan_with_their_convolution(
     rule = blocks.recipe.gradients
     kernel = operator_weights(rule.operator).astype(np.float64)
     images = [to_grey(each) ** rule.gamma for each in _levels(picture, pyramid, blocks)]
-    cases = [
+    cases: list[Arguments] = [
         {"image": image, "kernel": each, "stride": 1, "padding": 1}
         for image in images
         for each in (kernel, kernel.T)
@@ -62,7 +62,7 @@ def scan_with_their_cells(
     """Slide the template over blocks made from your cell histograms."""
     recipe, size, bins = blocks.recipe, blocks.recipe.cells.cell_size, blocks.recipe.cells.bins
     fields = _gradients(picture, pyramid, blocks)
-    cases = [
+    cases: list[Arguments] = [
         {
             "magnitude": each.magnitude.astype(np.float64),
             "orientation": each.orientation.astype(np.float64),

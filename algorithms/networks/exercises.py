@@ -1,9 +1,11 @@
 """For students to write: one convolution, with a stride and padding."""
 
+from functools import partial
+
 import numpy as np
 
 from algorithms.pipeline import Array
-from algorithms.pipeline.exercises import Arguments, Exercise
+from algorithms.pipeline.exercises import Arguments, Exercise, Solution
 
 _SOBEL = np.outer([1, 2, 1], [-1, 0, 1])
 
@@ -34,6 +36,25 @@ def _cases(picture: Array) -> dict[str, Arguments]:
     }
 
 
+_MISTAKES: dict[str, Solution] = {
+    "You flip the kernel, as signal processing does. A CNN lays it on as it is.": (
+        lambda image, kernel, *rest: _convolved(image, kernel[::-1, ::-1], *rest)
+    ),
+    "Your kernel's rows and columns are swapped.": (
+        lambda image, kernel, *rest: _convolved(image, kernel.T, *rest)
+    ),
+    "You leave out the padding.": lambda image, kernel, stride, _: _convolved(
+        image, kernel, stride, 0
+    ),
+    "You leave out the stride.": lambda image, kernel, _, pad: _convolved(image, kernel, 1, pad),
+    "You repeat the pixels at the edge. Pad with zeros.": partial(_convolved, mode="edge"),
+    "You stop one place early: there are (size − kernel) // stride + 1 of them.": (
+        lambda *given: _convolved(*given)[:-1, :-1]
+    ),
+    "You average the products. Add them up.": (
+        lambda image, kernel, *rest: _convolved(image, kernel / kernel.size, *rest)
+    ),
+}
 CONVOLUTION_EXERCISE = Exercise(
     "convolution",
     "Convolution",
@@ -47,29 +68,5 @@ CONVOLUTION_EXERCISE = Exercise(
     _convolved,
     _cases,
     step="convolution",
-    mistakes={
-        "You flip the kernel, as signal processing does. A CNN lays it on as it is.": (
-            lambda image, kernel, *rest: _convolved(image, kernel[::-1, ::-1], *rest)
-        ),
-        "Your kernel's rows and columns are swapped.": (
-            lambda image, kernel, *rest: _convolved(image, kernel.T, *rest)
-        ),
-        "You leave out the padding.": (
-            lambda image, kernel, stride, padding: _convolved(
-                image, kernel, stride, padding * (min(image.shape) < 3)
-            )
-        ),
-        "You leave out the stride.": lambda image, kernel, _, pad: _convolved(
-            image, kernel, 1, pad
-        ),
-        "You repeat the pixels at the edge. Pad with zeros.": lambda *given: _convolved(
-            *given, "edge"
-        ),
-        "You stop one place early: there are (size − kernel) // stride + 1 of them.": (
-            lambda *given: _convolved(*given)[:-1, :-1]
-        ),
-        "You average the products. Add them up.": (
-            lambda image, kernel, *rest: _convolved(image, kernel / kernel.size, *rest)
-        ),
-    },
+    mistakes=_MISTAKES,
 )

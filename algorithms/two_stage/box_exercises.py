@@ -1,12 +1,14 @@
 """For students to write: the anchors of a feature map, and boxes from their offsets."""
 
+from functools import partial
+
 import numpy as np
 
 from algorithms.boxes import clip
 from algorithms.boxes.anchors import anchor_grid, anchor_shapes
 from algorithms.boxes.decoding import centre_and_size, centred_boxes, decode_offsets
 from algorithms.pipeline import Array
-from algorithms.pipeline.exercises import Arguments, Calls, Exercise, StandIn
+from algorithms.pipeline.exercises import Arguments, Calls, Exercise, Solution, StandIn
 from algorithms.pipeline.picture import Input
 from algorithms.two_stage import rpn
 from algorithms.two_stage.decisions import ClassScores, Regressed, regress_boxes
@@ -17,6 +19,12 @@ def _anchors(
     rows: int, cols: int, stride: int, sizes: Array, ratios: Array, offset: float = 0.5
 ) -> Array:
     return anchor_grid(anchor_shapes(sizes.tolist(), ratios.tolist()), rows, cols, stride, offset)
+
+
+def _with_power(
+    rows: int, cols: int, stride: int, sizes: Array, ratios: Array, power: int = -1
+) -> Array:
+    return _anchors(rows, cols, stride, sizes, ratios**power)
 
 
 def _ratios_first(rows: int, cols: int, stride: int, sizes: Array, ratios: Array) -> Array:
@@ -53,6 +61,25 @@ def place_their_anchors(calls: Calls, shared: SharedMap) -> rpn.Anchors:
     return rpn.Anchors(boxes / STRIDE / shared.to_cells)
 
 
+_ANCHOR_MISTAKES: dict[str, Solution] = {
+    "You centre them on each cell's corner. Add half a cell.": partial(_anchors, offset=0),
+    "Your ratio is width over height. Here it is height over width.": (_with_power),
+    "Your areas change with the ratio. Stretch by its square root, and narrow by the same.": (
+        _one_side_stretched
+    ),
+    "You stretch by the ratio and narrow by it too. Use its square root.": (
+        partial(_with_power, power=2)
+    ),
+    "You list all sizes of one ratio first. Ratios go in the inner loop.": _ratios_first,
+    "Your x and y are swapped: x comes from the column.": (
+        lambda *given: _with_power(*given)[..., [1, 0, 3, 2]]
+    ),
+    "You clip them to the picture. Anchors may reach beyond it.": (
+        lambda rows, cols, stride, *rest: clip(
+            _anchors(rows, cols, stride, *rest), cols * stride, rows * stride
+        )
+    ),
+}
 ANCHORS = Exercise(
     "anchors",
     "Anchors",
@@ -67,29 +94,7 @@ ANCHORS = Exercise(
     _anchor_cases,
     step="anchors",
     axes=("row", "col", "anchor", "edge"),
-    mistakes={
-        "You centre them on each cell's corner. Add half a cell.": lambda *given: _anchors(
-            *given, 0
-        ),
-        "Your ratio is width over height. Here it is height over width.": (
-            lambda *given: _anchors(*given[:4], 1 / given[4])
-        ),
-        "Your areas change with the ratio. Stretch by its square root, and narrow by the same.": (
-            _one_side_stretched
-        ),
-        "You stretch by the ratio and narrow by it too. Use its square root.": (
-            lambda *given: _anchors(*given[:4], given[4] ** 2)
-        ),
-        "You list all sizes of one ratio first. Ratios go in the inner loop.": _ratios_first,
-        "Your x and y are swapped: x comes from the column.": (
-            lambda *given: _anchors(*given[:4], 1 / given[4])[..., [1, 0, 3, 2]]
-        ),
-        "You clip them to the picture. Anchors may reach beyond it.": (
-            lambda rows, cols, stride, *rest: clip(
-                _anchors(rows, cols, stride, *rest), cols * stride, rows * stride
-            )
-        ),
-    },
+    mistakes=_ANCHOR_MISTAKES,
     stand_in=StandIn("faster-rcnn", rpn.place_anchors, place_their_anchors),
 )
 
@@ -145,6 +150,18 @@ def regress_with_their_decoding(
     return Regressed(scores.boxes, offsets, clip(after.reshape(offsets.shape), *prepared.size))
 
 
+_DECODING_MISTAKES: dict[str, Solution] = {
+    "You move by pixels. dx and dy count the reference's width and height.": _moved_in_pixels,
+    "You move by the new size. dx and dy count the reference's.": _moved_by_the_new_size,
+    "dw and dh are logarithms. Multiply the size by their exp.": _grown_linearly,
+    "You move and stretch from the top left corner. Use the centre.": _from_the_corner,
+    "You return centres and sizes. Turn them back into corners.": (
+        lambda *given: np.hstack(centre_and_size(decode_offsets(*given)))
+    ),
+    "You add 1 to widths and heights. Here a box ends just before x1 and y1.": (
+        lambda boxes, *rest: decode_offsets(boxes + np.array([0, 0, 1, 1]), *rest)
+    ),
+}
 BOX_DECODING = Exercise(
     "box-decoding",
     "Box decoding",
@@ -159,17 +176,6 @@ BOX_DECODING = Exercise(
     _decoding_cases,
     step="regression",
     axes=("box", "edge"),
-    mistakes={
-        "You move by pixels. dx and dy count the reference's width and height.": _moved_in_pixels,
-        "You move by the new size. dx and dy count the reference's.": _moved_by_the_new_size,
-        "dw and dh are logarithms. Multiply the size by their exp.": _grown_linearly,
-        "You move and stretch from the top left corner. Use the centre.": _from_the_corner,
-        "You return centres and sizes. Turn them back into corners.": (
-            lambda *given: np.hstack(centre_and_size(decode_offsets(*given)))
-        ),
-        "You add 1 to widths and heights. Here a box ends just before x1 and y1.": (
-            lambda references, offsets: decode_offsets(references + np.array([0, 0, 1, 1]), offsets)
-        ),
-    },
+    mistakes=_DECODING_MISTAKES,
     stand_in=StandIn("faster-rcnn", regress_boxes, regress_with_their_decoding),
 )

@@ -9,7 +9,7 @@ import numpy as np
 from algorithms.boxes import Detections
 from algorithms.boxes.geometry import box_at
 from algorithms.boxes.result import RESULT
-from algorithms.debugging.changes import Found, changes_between
+from algorithms.debugging.changes import Found, changes_between, objects_for
 from algorithms.evaluation.matching import Outcome
 from algorithms.formats.truth import Truth
 from algorithms.pipeline import Array, InputError, Run
@@ -66,7 +66,7 @@ def changes_sheet(baseline: Run, run: Run, selection: Selection) -> Sheet:
     kept = now.detections[changes.kept]
     marks: list[Layer] = [Boxes(place(kept.boxes), "neutral", width=1.6, name="unchanged")]
     if truth is not None and now.outcomes is not None:
-        marks.append(Boxes(place(truth.boxes), "truth", name="ground truth"))
+        marks.append(Boxes(place(objects_for(run, truth)), "truth", name="ground truth"))
     for found, rows, role, name, sign in (
         (before, changes.lost, "rejected", "lost", "−"),
         (now, changes.gained, "kept", "gained", "+"),

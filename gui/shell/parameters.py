@@ -166,7 +166,8 @@ class ParameterPanel(QScrollArea):
         own += [self._groups[step.name]] if step.name in self._groups else []
         if own and step.name != INPUT:
             settle_layouts()
-            tops = [each.mapTo(self.widget(), QPoint()).y() for each in own]
+            scrolled = self.verticalScrollBar().value()
+            tops = [each.mapTo(self.viewport(), QPoint()).y() + scrolled for each in own]
             below = tops[-1] + own[-1].height() - self.viewport().height()
             self.verticalScrollBar().setValue(min(below, *tops))
 

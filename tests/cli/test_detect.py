@@ -21,7 +21,7 @@ from cli.app import run
 from tests.gui.test_live import write_video
 
 FACE = np.array([88, 33, 136, 81])
-LABEL = '=1+1 [red]<b>"é'
+LABEL = '=1+1 [red]<b>"é\x1b[2J'
 
 
 @pytest.fixture
@@ -130,7 +130,7 @@ def test_labels_and_names_stay_text(command):
     Path("f.py").write_text(f"def f(image): return [[1, 2, 30, 40]], [0.5], [{LABEL!r}]", "utf-8")
     name = shutil.copy("set/001.png", "[bold]=a é.png")
     status, out, _ = command("detect f.py:f -o r.json --draw d", name)
-    assert status == 0 and name in out and LABEL in out and Path("d", name).exists()
+    assert status == 0 and name in out and repr(LABEL)[1:-1] in out and Path("d", name).exists()
     entry |= {"image_id": name, "file_name": name, "bbox": [1, 2, 29, 38]}
     assert json.loads(Path("r.json").read_text()) == [entry]
 

@@ -58,9 +58,10 @@ class Comparison(QWidget):
         self.ours.reset_zoom()
 
     def _draw_input(self, exercise: Exercise, verdict: Verdict) -> None:
-        """The last array, under the boxes of the call that first went wrong."""
+        """The largest array, under the boxes of the call that first went wrong."""
         layers: list[Layer] = []
-        words, corners = [], []
+        words, corners, written, largest = [], [], [], 0
+        arrays = sum(isinstance(each, np.ndarray) for each in verdict.arguments.values())
         for name, value in verdict.arguments.items():
             if not isinstance(value, np.ndarray):
                 words.append(f"{name} = {as_text(value)}")
@@ -74,8 +75,13 @@ class Comparison(QWidget):
                 corners.append(value)
                 numbers = [str(at) for at in range(len(value))]
                 layers.append(Boxes(value, "tint1", fill=0.5 / (len(value) + 1), labels=numbers))
-            elif value.ndim > 1:
-                if value.size and not np.ptp(value):
+            elif name == "scores" and "boxes" in verdict.arguments:
+                continue
+            elif value.size <= _MOST_LABELS and arrays > 1 and not exercise.per_box:
+                written.append(f"{name} = {_listed(value)}")
+            elif value.size >= largest:
+                largest = value.size
+                if value.size and value.min() == value.max():
                     words.append(f"{name} all {value.flat[0]:g}")
                 grey = value.dtype == np.uint8
                 layers = [Picture(value) if grey else HeatMap(as_sheet(value), name=name)]
@@ -84,8 +90,17 @@ class Comparison(QWidget):
             points = np.vstack([*corners, [0, 0, 1, 1]]).reshape(-1, 2)
             margin = np.ptp(points) * 0.12
             extent = np.r_[points.min(axis=0) - margin, points.max(axis=0) + margin]
+        if not layers:
+            layers = [Label(0.5, 0.5, "\n".join(written), size=1.1)]
+        else:
+            words += written
         caption = f"Input: {'; '.join(words)}" if words else "Input"
         self.given.draw(caption, *layers, extent=extent)
+
+
+def _listed(values: Array) -> str:
+    items = map(_listed, values) if values.ndim > 1 else (f"{x:.3g}" for x in values.astype(float))
+    return f"[{', '.join(items)}]"
 
 
 def _heat(values: Array, levels: tuple[float, float] | None = None) -> HeatMap:
@@ -102,9 +117,10 @@ def _borders(shape: tuple[int, ...]) -> list[Layer]:
 
 
 def _layout(exercise: Exercise, shape: tuple[int, ...]) -> str:
-    if len(shape) < 3:
+    if len(shape) < 3 or np.prod(shape) <= _MOST_WRITTEN:
         return ""
-    return f": a frame for each {exercise.axes[0].removesuffix(' row')}, by {exercise.axes[-1]}"
+    unit = exercise.axes[0].removesuffix("row").strip() or "cell"
+    return f": a frame for each {unit}, by {exercise.axes[-1]}"
 
 
 def _first_difference(exercise: Exercise, verdict: Verdict, plane: int) -> list[Layer]:

@@ -198,7 +198,9 @@ class _View:
         return Plot("scores", caption, *layers, x=x, y=y, click=self._ask_near)
 
     def flicker_buttons(self) -> Row:
-        numbers = self.watched.numbers[self.track.flickers] if self.watched and self.track else []
+        numbers: list[int] = []
+        if self.watched and self.track:
+            numbers = self.watched.numbers[self.track.flickers].tolist()
         before, after = (
             [n for n in numbers if n < self.frame],
             [n for n in numbers if n > self.frame],
@@ -206,7 +208,7 @@ class _View:
         track, row = self.track, self.row
 
         def to(name: str, text: str, frames: list[int]) -> Button:
-            reply = self.show(frame=int(frames[0])) if frames else None
+            reply = self.show(frame=frames[0]) if frames else None
             return Button(name, text, reply, enabled=bool(frames))
 
         found = track is not None and row is not None and track.found[row]

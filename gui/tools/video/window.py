@@ -40,6 +40,7 @@ class VideoTool(QWidget):
         self.video: Video | None = None
         self.watched: Watched | None = None
         self._opened: Path | None = None
+        self._enlarged = ""  # a panel
         self._asked: object = None  # All that decides what is being watched.
         self._opening, self._drawing = workspace.workers.steady(), workspace.workers.steady()
         self._watching = workspace.workers.background()
@@ -50,6 +51,7 @@ class VideoTool(QWidget):
         self.notice.hide()
         fill(self, column(self.notice, (self.view, 1), self.formula, self.transport), 8)
         self.transport.sought.connect(self._seek)
+        self.view.wants_room.connect(self._enlarge)
         for keys, act in (
             ("Left", partial(self.transport.move_by, -1)),
             ("Right", partial(self.transport.move_by, 1)),
@@ -154,6 +156,11 @@ class VideoTool(QWidget):
         self.view.present(sheet)
         self.formula.setText(themed(sheet.formula))
         self.transport.present(sheet.timeline, state is self.state)
+
+    def _enlarge(self, panel: str) -> None:
+        self._enlarged = "" if self._enlarged else panel
+        self.view.stage(frozenset(), self._enlarged)
+        self._draw()
 
     def _seek(self, index: int) -> None:
         self.set_state(replace(self.state, frame=self._stretch.start + index))
