@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt, QTimer
-from PySide6.QtWidgets import QPushButton, QScrollArea, QWidget
+from PySide6.QtWidgets import QPushButton, QScrollArea, QSizePolicy, QWidget
 from superqt import QCollapsible
 
 from algorithms.boxes.result import RESULT
@@ -64,11 +64,14 @@ class ParameterPanel(QScrollArea):
             group = self._groups[step.name] = QCollapsible(expandedIcon="▼", collapsedIcon="▶")
             self._grouped[step.name] = [each.parameter.name for each in rows]
             group.setDuration(0)
+            # Its own policy and alignment leave no room for text that wraps.
+            group.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
             toggle: QPushButton = group.toggleButton()
             toggle.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             for layout in (group.layout(), group.content().layout()):
                 assert layout
                 layout.setContentsMargins(0, 0, 2, 0)
+                layout.setAlignment(Qt.AlignmentFlag(0))
             for each in rows:
                 group.addWidget(each)
             group.toggled.connect(lambda is_open, group=group: _release_height(group, is_open))
