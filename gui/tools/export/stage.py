@@ -59,7 +59,7 @@ class Stage:
     def __init__(self, size: QSize, tell: Tell = lambda fraction: None) -> None:
         self.workspace = Workspace()
         self.view = view = LessonView(self.workspace)
-        self._tell, self._fraction = tell, 0.0
+        self._tell, self.fraction = tell, 0.0
         self._problems: list[str] = []
         self.workspace.message.connect(self._problems.append)
         self.workspace.fetch_needed.connect(lambda error, _: self._problems.append(str(error)))
@@ -81,11 +81,11 @@ class Stage:
 
     def show(self, opened: Opened) -> None:
         self.workspace.adopt(Request(), opened)
-        self._settle()
+        self.settle()
 
     def show_scene(self, lecture: Lecture, scene: Scene) -> None:
         show_scene(self.view, scene, partial(prepare, lecture, scene))
-        self._settle()
+        self.settle()
 
     def save_playback(self, path: Path, frames: int | None = None) -> None:
         """Its story; or, given a number of `frames`, at most so many, sampled evenly."""
@@ -104,13 +104,13 @@ class Stage:
         with writing_animation(path, min(rate, 12.0)) as add:
             try:
                 for number, index in enumerate(indices):
-                    self._fraction = number / len(indices)
+                    self.fraction = number / len(indices)
                     self.view.seek(index)
-                    self._settle()
+                    self.settle()
                     with without_controls(self.view):
                         frame = rgb_of(photograph(self.view))
                     encoder.submit(partial(add, frame), lambda _: None)
-                self._settle()
+                self.settle()
             finally:
                 encoder.join(60)
 
@@ -120,7 +120,7 @@ class Stage:
             raise InputError("the lecture has no scenes")
         with writing_pdf(path, self.view.size(), lecture.title or path.stem) as (pdf, painter):
             for number, scene in enumerate(lecture.scenes):
-                self._fraction = number / len(lecture.scenes)
+                self.fraction = number / len(lecture.scenes)
                 note = "\n".join(filter(None, (scene.question, scene.note)))
                 try:
                     words = {"title": f"{number + 1}. {scene.title}", "note": note}
@@ -134,11 +134,11 @@ class Stage:
                 with without_controls(self.view):
                     paint(self.view, painter)
 
-    def _settle(self) -> None:
+    def settle(self) -> None:
         """The window stays alive meanwhile. What went wrong is raised."""
         while self.workspace.workers.busy:
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
-            self._tell(self._fraction)
+            self._tell(self.fraction)
         if self._problems:
             raise InputError(self._problems.pop())
         if self.view.error:
