@@ -13,7 +13,7 @@ def test_no_files_import_each_other_in_a_circle():
 
 
 def test_the_window_comes_up_without_the_slow_libraries():
-    slow = "{'numba', 'onnxruntime', 'av', 'scipy', 'sklearn', 'ziamath', 'pyqtgraph'}"
+    slow = "{'numba', 'onnxruntime', 'av', 'scipy', 'sklearn', 'ziamath', 'pyqtgraph', 'superqt'}"
     script = f"import sys, cli.window, gui.app.window; print(*{slow} & sys.modules.keys())"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.returncode, done.stdout.split()) == (0, [])

@@ -56,9 +56,14 @@ LECTURE_SUFFIX = ".detscope"
 
 
 @cache
+def title_of(shipped: Path) -> str:
+    """Of one of our lessons or lectures. To parse them all to the end would delay the window."""
+    head, _, _ = shipped.read_text("utf-8").partition("\n[")
+    return str(tomllib.loads(head)["title"])
+
+
 def lecture_titles() -> dict[str, str]:
-    files = SHIPPED_LECTURES.items()
-    return {name: tomllib.loads(path.read_text("utf-8"))["title"] for name, path in files}
+    return {name: title_of(path) for name, path in SHIPPED_LECTURES.items()}
 
 
 @cache

@@ -118,7 +118,8 @@ class Finder(QDialog):
         prompt = "A term, a step or a command, such as: anchor, hog cells, export"
         self.query = control(QLineEdit(placeholderText=prompt), "Find", tab_only=False)
         self.query.setStyleSheet(f"font-size: {theme.em(1.3)}px; padding: 6px")
-        self.list = control(QTreeWidget(columnCount=3, headerHidden=True), "What was found")
+        self.list = control(QTreeWidget(columnCount=3), "What was found")
+        self.list.setHeaderHidden(True)
         self.list.setRootIsDecorated(False)
         self.list.setUniformRowHeights(True)
         self.list.setStyleSheet("QTreeWidget::item { padding: 3px }")

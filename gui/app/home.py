@@ -16,7 +16,7 @@ from gui.app.desk import Desk
 from gui.app.milestones import MilestoneButton, milestones
 from gui.shell.dialogs import choose_file, file_filter
 from gui.shell.keys import key_name
-from gui.shell.lesson import lesson_text
+from gui.shell.lesson import lesson_title
 from gui.shell.links import request_for
 from gui.shell.notice import Notice
 from gui.tools.widgets import yielding
@@ -69,7 +69,7 @@ class Home(QWidget):
         recent = []
         if last in ENTRIES and last != OVERVIEW:
             resume = partial(self._workspace.open, method=last)
-            recent = [self._link(f"Continue: {lesson_text(last).title}", resume)]
+            recent = [self._link(f"Continue: {lesson_title(last)}", resume)]
         primary = recent[0] if recent else first
         primary.setObjectName("primary")
         files = [
@@ -142,11 +142,8 @@ class Home(QWidget):
         grid.setSpacing(4)
         names = [name for name, entry in ENTRIES.items() if entry.lab and name != OVERVIEW]
         for place, name in enumerate(names):
-            text = lesson_text(name)
-            title = text.title.removeprefix("Lab: ")
-            link = self._link(
-                title[:1].upper() + title[1:], partial(self._open, name), text.plan.title
-            )
+            title = lesson_title(name).removeprefix("Lab: ")
+            link = self._link(title[:1].upper() + title[1:], partial(self._open, name))
             grid.addWidget(link, *divmod(place, _LAB_COLUMNS))
         return column(label("Labs: one idea at a time", "caption"), labs, spacing=4)
 

@@ -11,7 +11,7 @@ from algorithms.pipeline import InputError
 from algorithms.registry import method_names
 from gui.app.desk import Desk
 from gui.shell.keys import key_name, shortcuts
-from gui.shell.lesson import lesson_text
+from gui.shell.lesson import lesson_title
 from gui.shell.outline import first_stop
 from gui.tools import presets
 from gui.tools.export import actions as export
@@ -175,9 +175,7 @@ class Menus:
         menu.addSeparator()
         for index, name in enumerate(method_names(labs=True)):
             keys = [f"Ctrl+{index + 1}"] if index < 9 else []
-            self.add(
-                menu, lesson_text(name).title, partial(self.workspace.open, method=name), *keys
-            )
+            self.add(menu, lesson_title(name), partial(self.workspace.open, method=name), *keys)
 
     def _whole(self) -> None:
         self.workspace.go_to(first_stop(self.workspace.method))

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 from algorithms.formats.folders import RESOURCES
 from algorithms.formats.samples import SAMPLES
 from algorithms.registry import ENTRIES, ready_names
-from gui.shell.lesson import lesson_text
+from gui.shell.lesson import lesson_text, lesson_title
 from gui.tools.history.content import read_history
 from gui.views.theme import theme
 
@@ -32,13 +32,13 @@ def milestones() -> list[Milestone]:
     told = {entry.link: entry for entry in history if not entry.nearest}
     found = []
     for name in ready_names():
-        text = lesson_text(name)
         if entry := told.get(name):
-            found.append(Milestone(name, text.title, entry.year, entry.idea, entry.role))
-        elif isinstance(ENTRIES[name].method, str) and (cited := re.search(r"\d{4}", text.paper)):
-            year = int(cited[0])
-            era = [history[0], *(entry for entry in history if entry.year <= year)][-1]
-            found.append(Milestone(name, text.title, year, text.plan.text, era.role))
+            found.append(Milestone(name, lesson_title(name), entry.year, entry.idea, entry.role))
+        elif isinstance(ENTRIES[name].method, str):
+            text = lesson_text(name)
+            for year in map(int, re.findall(r"\d{4}", text.paper)[:1]):
+                era = [history[0], *(entry for entry in history if entry.year <= year)][-1]
+                found.append(Milestone(name, text.title, year, text.plan.text, era.role))
     return sorted(found, key=lambda each: each.year)
 
 

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtWidgets import QBoxLayout, QLabel, QWidget
-from superqt import QElidingLabel
 
 from gui.shell.lesson import StepText
 from gui.shell.term_label import TermLabel
-from gui.views.layout import button, column, fill, label, row
+from gui.views.layout import ElidedLabel, button, column, fill, label, row
 
 
 class Heading(QWidget):
@@ -20,9 +19,8 @@ class Heading(QWidget):
         self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.sentence.hide()
         self.invitation = label(style="try", wrap=True)
-        self.paper = QElidingLabel()
+        self.paper = ElidedLabel()
         self.paper.setObjectName("muted")
-        self.paper.setWordWrap(False)
         self.paper.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.more = TermLabel()
         self.more.hide()

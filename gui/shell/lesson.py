@@ -10,6 +10,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from algorithms.formats.folders import RESOURCES
+from algorithms.formats.samples import title_of
 from algorithms.pipeline import Method, Run
 from algorithms.registry import ENTRIES, Entry, get_method
 from gui.shell.diagram import diagram_page, script_for
@@ -77,6 +78,12 @@ def get_lesson(name: str) -> Lesson:
 
 def lesson_text(name: str) -> LessonText:
     return _text_of(ENTRIES[name])
+
+
+def lesson_title(name: str) -> str:
+    path = ENTRIES[name].text
+    ours = isinstance(ENTRIES[name].method, str) and path and path.is_relative_to(RESOURCES)
+    return title_of(path) if path and ours else lesson_text(name).title
 
 
 def outline_of(method: Method) -> Outline:

@@ -1,11 +1,11 @@
 """The parameter panel: those that matter most, then the others by step."""
 
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtWidgets import QPushButton, QScrollArea, QSizePolicy, QWidget
-from superqt import QCollapsible
 
 from algorithms.boxes.result import RESULT
 from algorithms.debugging.influence import (
@@ -24,6 +24,9 @@ from gui.shell.parameter_row import ParameterRow
 from gui.shell.score_slider import ScoreSlider
 from gui.shell.workspace import Workspace
 from gui.views.layout import column, scrolling, settle_layouts
+
+if TYPE_CHECKING:
+    from superqt import QCollapsible
 
 
 class ParameterPanel(QScrollArea):
@@ -50,6 +53,8 @@ class ParameterPanel(QScrollArea):
             self._unfold()
 
     def _rebuild(self) -> None:
+        from superqt import QCollapsible  # It wakes all of Qt's classes, which takes 0.15 s.
+
         method = self.workspace.method
         self.rows, self._groups, self._grouped, self._values = {}, {}, {}, {}
         self.scoring.cancel()
@@ -175,7 +180,7 @@ class ParameterPanel(QScrollArea):
             self.verticalScrollBar().setValue(min(below, *tops))
 
 
-def _release_height(group: QCollapsible, is_open: bool) -> None:
+def _release_height(group: "QCollapsible", is_open: bool) -> None:
     """superqt caps an open group at a height measured before the help text has wrapped."""
     group.content().setVisible(is_open)
     if is_open:

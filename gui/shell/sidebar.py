@@ -10,7 +10,7 @@ from algorithms.pipeline.models import MODEL
 from algorithms.registry import method_names
 from gui.shell.baseline_bar import BaselineBar
 from gui.shell.files import Files
-from gui.shell.lesson import lesson_text
+from gui.shell.lesson import lesson_title
 from gui.shell.memory import Remembered
 from gui.shell.parameters import ParameterPanel
 from gui.shell.workspace import Workspace
@@ -30,7 +30,7 @@ def list_methods(box: QComboBox, *, labs: bool = False) -> None:
     """Add those that it lacks: a user's own may be loaded at any time."""
     for name in method_names(labs=labs):
         if box.findData(name) < 0:
-            box.addItem(lesson_text(name).title, name)
+            box.addItem(lesson_title(name), name)
 
 
 class Sidebar(QWidget):

@@ -11,7 +11,6 @@ import numpy as np
 from PySide6.QtCore import QPoint, QRect, QRectF
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel
-from superqt import QElidingLabel
 
 from algorithms.formats.truth import Truth
 from algorithms.pipeline.picture import INPUT
@@ -22,6 +21,7 @@ from gui.shell.start import application
 from gui.state.showing import LAST, Showing
 from gui.views import Boxes
 from gui.views.layer import CROWD, View
+from gui.views.layout import ElidedLabel
 from gui.views.plot import PlotView
 from gui.views.theme import theme
 from tests.gui.driver import Driver
@@ -114,7 +114,7 @@ def faults(app):
     for area in (view, app.window.presenter.dials):
         for kind in (QLabel, QAbstractButton, QComboBox):
             for widget in area.findChildren(kind):
-                if widget.isVisible() and not isinstance(widget, QElidingLabel):
+                if widget.isVisible() and not isinstance(widget, ElidedLabel):
                     yield from _of_widget(widget, app.window)
     if view.formulas.paper.isVisible() and view.formulas.paper.shrinkage < 0.87:
         yield "the LaTeX is too wide, and is shrunk: shorten it"
