@@ -1,5 +1,6 @@
 """Copies of pictures and videos with the detections drawn on them."""
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import cache
@@ -62,7 +63,7 @@ def marked(pixels: Array, found: Detections) -> Image.Image:
     """Lines and type grow with the picture. The best boxes are drawn last, and so on top."""
     image = Image.fromarray(pixels).convert("RGB")
     draw, crowded = ImageDraw.Draw(image), len(found) > _MOST_LABELS
-    width = max(round(max(image.size) / (1200 if crowded else 400)), 1)
+    width = math.ceil(max(image.size) / (1200 if crowded else 400))
     boxes = found.boxes[::-1].round().astype(int).tolist()
     for x0, y0, x1, y1 in boxes:
         right, bottom = max(x1 - 1, x0), max(y1 - 1, y0)

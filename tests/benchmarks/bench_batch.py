@@ -28,11 +28,21 @@ def opencv_detectors():
     def people(picture):
         return hog.detectMultiScale(picture, 0.7, (8, 8), (24, 24), 1.05, 0)
 
-    def keypoints(picture):
-        points = sift.detect(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY))  # No descriptor is printed.
+    def boxed(points):
         return [(*each.pt, each.size, each.size) for each in points], [p.response for p in points]
 
-    return {"viola-jones": (faces, 0.25), "hog": (people, 0.36), "sift": (keypoints, 0.65)}
+    def keypoints(picture):
+        return boxed(sift.detect(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)))
+
+    def described(picture):
+        return boxed(sift.detectAndCompute(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), None)[0])
+
+    return (
+        ("viola-jones", "detectMultiScale2", faces, 0.25),
+        ("hog", "detectMultiScale", people, 0.36),
+        ("sift", "detectAndCompute", described, 0.65),
+        ("sift", "detect, which also spares the descriptors", keypoints, 0.65),
+    )
 
 
 def opencv_loop(find, files):
@@ -63,8 +73,8 @@ def measure():
         files = [f"{folder}/{number}.jpg" for number in range(MANY)]
         for number, file in enumerate(files):
             cv2.imwrite(file, np.roll(vga_picture()[..., ::-1], 7 * number, axis=1))
-        for method, (find, target) in opencv_detectors().items():
+        for method, call, find, target in opencv_detectors():
             work = f"Each further picture of detect {method} --json, 640x480"
             yield Ratio(
-                work, "The same loop in OpenCV", *further_picture(method, find, files), target
+                work, f"A loop of OpenCV's {call}", *further_picture(method, find, files), target
             )
