@@ -16,6 +16,7 @@ from gui.views.theme import theme
 _FAINT = 0.3  # The opacity of what is not the point.
 _SMALL = 0.92
 _CROP = 1.12
+_THUMBNAIL = 130  # px. A wider picture is a magnified one, so that its lines grow with it.
 
 
 class Miniature:
@@ -115,7 +116,9 @@ class FlowChart(Layer):
             frame.adjust(0, 2 * shift, -2 * shift, 0)
         painter.drawRect(frame)
         if card.picture and not frame.isEmpty():
-            painter.drawImage(frame, card.picture.image(frame.size().toSize(), view.density, _CROP))
+            coarse = max(1.0, theme.font_size / 16, frame.width() / _THUMBNAIL)
+            size = (frame.size() / coarse).toSize()
+            painter.drawImage(frame, card.picture.image(size, view.density * coarse, _CROP))
         if card.startable:
             side, centre = frame.height() / 7, frame.center()
             corners = [centre + QPointF(x, y) * side for x, y in ((-0.7, -1), (1.1, 0), (-0.7, 1))]
