@@ -138,7 +138,7 @@ def run_sweep(
 
 
 def write_csv(path: Path, sweep: Sweep, measure: str = "map") -> None:
-    """Users' labels only follow "ap ", so no cell can start a spreadsheet formula."""
+    """Users' labels only follow "ap ", and other text that could start a formula gets a '."""
     labels = next(point.ap for point in sweep.points if not point.problem)
     header = [*sweep.points[0].settings, *MEASURES, "seconds", "pareto"]
     header += [*(f"ap {label}" for label in labels), "problem", "format_version"]
@@ -158,8 +158,13 @@ def write_csv(path: Path, sweep: Sweep, measure: str = "map") -> None:
             }
             row |= {f"ap {label}": value for label, value in point.ap.items()}
             row |= {} if point.problem else {"seconds": round(point.seconds, 6)}
-            cells = {name: as_text(value) for name, value in row.items()}
+            cells = {name: _cell(value) for name, value in row.items()}
             writer.writerow(cells | {"format_version": CSV_VERSION})
+
+
+def _cell(value: Value) -> str:
+    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if is_formula else as_text(value)
 
 
 def _grid(trial: Trial, axes: Mapping[str, Sequence[Value]]) -> list[dict[str, Value]]:

@@ -1,15 +1,18 @@
+import csv
 import json
+import signal
 from pathlib import Path
 
 import pytest
 
 from algorithms.tuning import search
+from algorithms.tuning.proposer import Proposer
 from cli.app import run
 from tests.algorithms.scripted import write_pictures
 
 LABEL = "[red]=1+1"
 FUNCTION = f"""
-def detect(image, side=14, save=False):
+def detect(image, side=14, save=False, mode="a"):
     assert not save
     x = float(image[0, 0, 0])
     boxes = [[x, 10, x + side, 10 + side], [150, 150, 190, 190]]
@@ -56,6 +59,29 @@ def test_tune_finds_a_functions_keyword_and_saves_a_preset(capsys):
     assert json.loads(capsys.readouterr().out)["recall"] > 0.8
     assert run(["tune", *MINE, "--save", "found"]) == 2
     assert "--force" in capsys.readouterr().err
+
+
+def test_ctrl_c_ends_the_search_with_its_best_so_far(capsys, monkeypatch):
+    tell = Proposer.tell
+
+    def interrupted(*arguments):
+        signal.raise_signal(signal.SIGINT)
+        tell(*arguments)
+
+    monkeypatch.setattr(Proposer, "tell", interrupted)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        assert run(["tune", *MINE, "--set", "side=30", "--seconds", "900"]) == 130
+        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert "--set score_threshold=0.15" in capsys.readouterr().out
+
+
+def test_no_cell_of_a_sweep_is_a_formula():
+    assert run(["sweep", *MINE, "--limit", "1", "--vary", "mode==1+1,@a", "-o", "sweep.csv"]) == 0
+    header, *rows = csv.reader(Path("sweep.csv").read_text("utf-8-sig").splitlines())
+    assert [row[0] for row in rows] == ["'=1+1", "'@a"] and f"ap {LABEL}" in header
 
 
 @pytest.mark.parametrize(

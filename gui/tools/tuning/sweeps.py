@@ -1,5 +1,6 @@
 """Accuracy against time over one or two parameters. A click applies a point's settings."""
 
+import html
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -255,7 +256,7 @@ class SweepTab(QWidget):
             text = f"★{value:.3f}" if at in front else f"{value:.3f}"
             cell = QTableWidgetItem("–" if point.problem else text)
             cell.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
-            cell.setToolTip(point.problem or _describe(point))
+            cell.setToolTip(f"<p>{html.escape(point.problem or _describe(point))}</p>")
             shade = QColor(theme.fill("kept"))
             shade.setAlphaF(0.4 * ((value - low) / spread) ** 2)
             cell.setBackground(QColor(theme.mark("current")) if point is in_use else shade)
