@@ -45,7 +45,7 @@ METHOD = Method(
              (SCORE_THRESHOLD, MAX_PROPOSALS),
              report=reports.parts_report, events=reports.candidate_events),
         Step(BOXES.made_by(predict_boxes, INPUT, FILTERS, PARTS), (BOX_PREDICTION,),
-             report=reports.boxes_report, plain=(shifted_boxes,), reads_pixels=False),
+             report=reports.boxes_report, plain=(shifted_boxes,)),
         nms_step(BOXES, iou_threshold=0.5, overlap="own_area"),
         result_step(NMS),
         Step(TRAINING.made_by(training_history, MODEL)),

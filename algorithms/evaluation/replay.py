@@ -32,11 +32,16 @@ class _Kept:
 
 
 def late_steps(method: Method) -> tuple[Step, ...]:
-    """Give the steps after the threshold or, without one, from the last that has a parameter."""
+    """Give the steps after the threshold, from suppression on if there is any.
+
+    Without a threshold, they start at the last step that has a parameter.
+    """
     steps = method.lineage(RESULT)
     names = [{parameter.name for parameter in step.parameters} for step in steps]
     if cutoff := method.cutoff:
-        return steps[next((at + 1 for at, own in enumerate(names) if cutoff.parameter in own), 1) :]
+        place = next((at for at, own in enumerate(names) if cutoff.parameter in own), 0)
+        after = steps[place + 1 :]
+        return after[next((at for at, step in enumerate(after) if step.role == "suppression"), 0) :]
     return steps[max((at for at, own in enumerate(names) if own and at), default=len(steps) - 1) :]
 
 
