@@ -116,7 +116,7 @@ class PlotView(PanelView):
         heights = (
             y.ticks.values() if y.ticks is not None else ticks_for(y, up, 999, True)[0].values()
         )
-        left = widest(*heights, "−0.0" if y.ticks is None else "") + 8
+        left = widest(*heights, "−0.0" if y.ticks is None else "") + 12
         below = gap + line * (bool(x.label) + (x.ticks != {}))
         y_title = wrapped(y.label, font, room[1] - below - top)
         left += lines(y_title)

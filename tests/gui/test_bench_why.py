@@ -1,15 +1,21 @@
 """The bench's views, its search and its following, on a file of detections as the method."""
 
 import json
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QInputDialog
 
+from algorithms.evaluation.thresholds import ThresholdScale
 from algorithms.formats.datasets import read_dataset
 from algorithms.formats.presets import read_presets
 from algorithms.tuning import search
+from gui.shell.sheet_view import SheetView
+from gui.state.bench import VIEWS, AccuracyState
+from gui.tools.tuning.measuring import report_on_file
+from gui.tools.tuning.sheets.views import view_of
 from tests.algorithms.scripted import write_pictures
 from tests.gui.test_bench import click_in, push
 
@@ -79,6 +85,27 @@ def test_every_view_leads_to_its_objects_and_keys_go_through_them(app, bench, tm
     push(app, gallery.accept)
     assert read_dataset(tmp_path / "set").examples[3].truth.boxes.tolist() == [A, B, UNLABELLED]
     assert "changed since" in tab.status.text()
+
+
+@pytest.mark.parametrize(("classes", "detected"), [(0, 0), (1, 0), (50, 50)])
+def test_every_sheet_is_drawn_for_no_objects_and_for_many_classes(app, tmp_path, classes, detected):
+    folder = write_pictures(tmp_path / "set", [[(A, f"c{at}") for at in range(classes)]])
+    rows = [(0, A, f"c{at}", 0.5) for at in range(0, detected, 2)]
+    found = Path(results(tmp_path / "found.json", rows))
+    report = report_on_file(read_dataset(folder), found, "coco", None, None)
+    scale = ThresholdScale.of(report.findings.evaluation.card.curve(), None)
+    view = SheetView(app.workspace, lambda reply: None)
+    states = [AccuracyState(view=name, page=2) for name in VIEWS]
+    states += [AccuracyState(view="funnel", breakdown=name, page=9) for name in ("class", "size")]
+    for state in states:
+        listing, _ = view_of(report, state, scale)
+        assert (listing.sheet is None) == (state.view == "faults")
+        if listing.sheet:
+            view.present(listing.sheet)
+            view.grab()
+            assert all(len(each.y.ticks or ()) <= 21 for each in listing.sheet.panels.values())
+    assert len(listing.listed) == classes - len(rows)
+    view.deleteLater()
 
 
 def test_the_figures_follow_a_slider_and_another_model(app, bench, tmp_path):

@@ -7,13 +7,17 @@ from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
 
 from algorithms.evaluation.mistakes import Mistakes
 from algorithms.pipeline import Array
 from gui.shell.sheets import Plot, Sheet, Slider
 from gui.state.actions import Reply, Select
 from gui.state.selection import Point
-from gui.views import Axis, Boxes, Label, Layer
+from gui.views import Axis, Boxes, Layer
+from gui.views.layer import View
+from gui.views.theme import theme
 
 T = TypeVar("T")
 PAGE = 21  # rows
@@ -29,6 +33,24 @@ class Listing:
     sheet: Sheet | None  # None if the list is all there is.
     about: str  # What is listed, as a sentence without its full stop.
     listed: Mistakes
+
+
+@dataclass(frozen=True, eq=False)
+class CellCounts(Layer):
+    """Numbers that stay in their cells, shrink to fit, and leave the cells' shades on show."""
+
+    cells: Array  # (n, 4), all of one size
+    counts: Array  # (n,)
+
+    def paint(self, view: View) -> None:
+        if not len(self.counts):
+            return
+        texts, cell = [_brief(count) for count in self.counts.tolist()], view.rect_of(self.cells[0])
+        size = min(1.55 * cell.width() / max(map(len, texts)), 0.8 * cell.height(), theme.em(1.1))
+        view.painter.setFont(theme.font(size / theme.font_size))
+        view.painter.setPen(QColor(theme.ink("text")))
+        for box, text in zip(self.cells, texts, strict=True):
+            view.painter.drawText(view.rect_of(box), Qt.AlignmentFlag.AlignCenter, text)
 
 
 def rows_axis(names: Sequence[str], label: str = "") -> Axis:
@@ -84,9 +106,7 @@ def count_table(
         for shade in range(1, _SHADES + 1):
             fill = 0.1 + 0.35 * shade / _SHADES
             layers.append(Boxes(cells[own & (shades == shade)], role, width=0, fill=fill))
-    size = 0.78 if max(counts.shape) > 12 else 1.0
-    for row, column in np.argwhere(counts).tolist():
-        layers.append(Label(column, -row, _brief(int(counts[row, column])), size=size))
+    layers.append(CellCounts(cells[counts > 0], counts[counts > 0]))
     if chosen:
         layers.append(chosen_mark(cells[chosen]))
 
