@@ -29,7 +29,7 @@ class Milestone:
 def milestones() -> list[Milestone]:
     """Ours. One that the history leaves out has its paper's year, and the era of that time."""
     history = sorted(read_history().entries.values(), key=lambda entry: entry.year)
-    told = {entry.link: entry for entry in history if not entry.nearest}
+    told = {entry.link: entry for entry in history}
     found = []
     for name in ready_names():
         if entry := told.get(name):

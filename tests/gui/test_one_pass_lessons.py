@@ -87,7 +87,7 @@ def test_yolo_follows_one_cell_from_its_numbers_to_its_box(app):
     assert boxes_named(app.page.picture, "box")[0] == pytest.approx(run["decode"].boxes[index])
 
     app.go_to("confidence")
-    drawn = [boxes_named(app.page.picture, name) for name in ("near 0", "thicker is surer")]
+    drawn = [boxes_named(app.page.picture, name) for name in ("the others", "the surest")]
     assert sum(map(len, drawn)) == 845
     assert "number 1 of 845" in app.press(Qt.Key.Key_Home).formula
     assert "motorbike" in app.go_to("classes").formula

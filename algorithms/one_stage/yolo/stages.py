@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from algorithms.boxes import clip
+from algorithms.boxes import clip, iou
 from algorithms.boxes.decoding import MAX_GROWTH
 from algorithms.boxes.scored import ScoredBoxes, too_small
 from algorithms.networks.heads import Head
@@ -134,6 +134,14 @@ def work_out(grid: Gridded, tensor: Tensor, index: int) -> Working:
     prior = scale.level.shapes[place.anchor] / scale.level.stride
     growth = np.exp(np.clip(numbers[2:4], -MAX_GROWTH, MAX_GROWTH))
     return Working(corner, within, corner + within, prior, growth, prior * growth)
+
+
+def most_moved(grid: Gridded, tensor: Tensor, decoded: Decoded, scored: ScoredBoxes) -> int:
+    """Of the boxes that score nearly as well as any, give the one that is least like its anchor."""
+    best = scored.scores.max(axis=1)
+    good = np.flatnonzero(best >= 0.7 * best.max())
+    at_an_edge = (abs(tensor.numbers[good, :2]) > 2).any(axis=1)  # There σ is flat: they come last.
+    return int(good[(iou(grid.anchors.boxes[good], decoded.boxes[good]) + at_an_edge).argmin()])
 
 
 def box_confidence(tensor: Tensor) -> Confidence:

@@ -13,16 +13,18 @@ from algorithms.pipeline import Array, Run
 from algorithms.pipeline.picture import INPUT
 from gui.lessons.shared.networks.bars import named_bars
 from gui.lessons.shared.truth import DRAWING, asking_for_truth, being_drawn, drag_truth
+from gui.lessons.shared.yolo.cells import cell_lines
+from gui.lessons.yolov1.cells import chosen_box
 from gui.shell.sheets import Canvas, Page, PictureCanvas, Row, Sheet, on_box, picture_of, playhead
 from gui.state.selection import Selection
-from gui.views import Axis, Boxes, Grid, HeatMap, Later, Layer, Points, number, plural, terms, tint
+from gui.views import Axis, Boxes, HeatMap, Later, Layer, Points, number, plural, terms, tint
 from gui.views.contact_sheet import around
 
 _TERM_ROLES = ("tint1", "tint2", "tint3", "neutral", "tint4")
 
 
-def _lines(run: Run) -> Grid:
-    return Grid((0, 0, *run[INPUT].size), run[GRID].side, run[GRID].side, opacity=0.7)
+def _lines(run: Run) -> Layer:
+    return cell_lines(chosen_box(run, Selection()))
 
 
 def _cells(run: Run) -> Array:
@@ -84,7 +86,7 @@ def _responsible_sheet(run: Run, selection: Selection) -> Sheet:
     else:
         fate = f"{tint('left out', 'rejected')}, as a larger object has that cell"
     formula = f"This {tint(label, 'current')} has its centre in {place}: {fate}"
-    facts = {"objects": plural(len(objects), "object"), "lost": lost or "none"}
+    facts = {"objects": plural(len(objects), "object"), "lost": lost, "count": len(objects)}
     return Sheet(Row((picture, 2), (close_up, 1)), formula, timeline, facts=facts)
 
 

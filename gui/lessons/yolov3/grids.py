@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from algorithms.boxes.scored import THRESHOLD
-from algorithms.one_stage.yolo.stages import GRID
+from algorithms.one_stage.yolo.stages import CLASSES, GRID
 from algorithms.one_stage.yolov3.stages import SIZES
 from algorithms.pipeline import Run
 from gui.lessons.shared.one_stage.choosing import Chosen, pin_anchor
-from gui.lessons.shared.yolo.cells import chosen_box, finest_first, grid_name, grid_role
+from gui.lessons.shared.yolo.cells import chosen_box, finest_first, grid_name, grid_role, opening_on
 from gui.shell.sheets import Canvas, Page, PictureCanvas, Plot, Row, Sheet, nothing, picture_of
 from gui.state.selection import Selection
-from gui.views import Axis, Boxes, Grid, Later, Layer, Picture, Points, plural, terms, tint
+from gui.views import Axis, Boxes, Grid, Later, Layer, Lines, Picture, Points, plural, terms, tint
 
 _TICKS = {float(power): f"{2**power}" for power in range(3, 11)}
 
@@ -35,8 +35,16 @@ def _grid_panel(run: Run, chosen: Chosen, level: int, name: str) -> Canvas:
     )
 
 
+def _coarse_box(run: Run) -> int:
+    """The best of the coarsest grid, where the large anchors have room."""
+    anchors = run[GRID].anchors
+    level = finest_first(anchors)[-1]
+    best = int(anchors.on_level(run[CLASSES].scores, level).argmax()) // len(run[CLASSES].labels)
+    return int(anchors.starts[level]) + best
+
+
 def _grids_sheet(run: Run, selection: Selection) -> Sheet:
-    chosen = chosen_box(run, selection)
+    chosen = chosen_box(run, opening_on(lambda: _coarse_box(run), selection))
     anchors, levels = chosen.anchors, finest_first(chosen.anchors)[::-1]
     panels = [_grid_panel(run, chosen, level, f"grid{at}") for at, level in enumerate(levels, 1)]
     counts = [
@@ -79,25 +87,25 @@ def _sizes_sheet(run: Run, selection: Selection) -> Sheet:
     picture = PictureCanvas("picture", caption, picture_of(run, 0.3), *_found_boxes(run))
     levels, powers = finest_first(anchors), np.log2(np.maximum(finders.sizes, 1))
     dots: list[Layer] = []
-    counts = []
+    counts, every = [], powers.tolist()
     for row, level in enumerate(levels):
         own, role = finders.levels == level, grid_role(anchors, level)
         for shown, size, opacity in ((own & ~finders.kept, 7, 0.4), (own & finders.kept, 13, 1)):
             places = np.c_[np.full(shown.sum(), row), powers[shown]]
             dots.append(Points(places, role, size=size, opacity=opacity))
+        priors = np.log2(anchors.levels[level].shapes.prod(axis=1)) / 2
+        every += priors.tolist()
+        ticks = [(row - 0.35, power, row - 0.12, power) for power in priors]
+        dots.append(Lines(ticks, "neutral", width=3, name="its anchors"))
         typical = f", about {np.median(finders.sizes[own]):.0f} px" if own.any() else ""
         counts.append(tint(f"{grid_name(anchors, level)}: {own.sum()}{typical}", role))
     names = {float(row): str(anchors.levels[level].cols) for row, level in enumerate(levels)}
     plot = Plot(
         "sizes",
-        "Sizes of the boxes over the threshold",
+        "Boxes over the threshold",
         *dots,
         x=Axis("cells across the grid", (-0.5, len(levels) - 0.5), names),
-        y=Axis(
-            "size in network pixels",
-            (min(4, powers.min() - 0.3), max(9, powers.max() + 0.3)),
-            _TICKS,
-        ),
+        y=Axis("size in network pixels", (min(every) - 0.4, max(every) + 0.4), _TICKS),
     )
     return Sheet(Row((picture, 2), (plot, 1)), "&emsp;".join(counts[::-1]))
 

@@ -8,21 +8,16 @@ from algorithms.networks.layers import softmax
 from algorithms.one_stage.yolo.stages import CLASSES, CONFIDENCE, TENSOR
 from algorithms.one_stage.yolov3.stages import most_torn
 from algorithms.pipeline import Run
-from gui.lessons.shared.one_stage.choosing import ANCHOR
-from gui.lessons.shared.yolo.cells import TINTS, chosen_box
+from gui.lessons.shared.yolo.cells import TINTS, chosen_box, opening_on
 from gui.lessons.shared.yolo.scores import CLASSES_PAGE, class_bars, likeliest
-from gui.shell.sheets import Column, Memo, PictureCanvas, Row, Sheet, picture_of
+from gui.shell.sheets import Column, PictureCanvas, Row, Sheet, picture_of
 from gui.state.selection import Selection
 from gui.views import Boxes, number, tint
-
-_torn = Memo[int]()
 
 
 def _sheet(run: Run, selection: Selection) -> Sheet:
     classified, confidence = run[CLASSES], run[CONFIDENCE].objectness
-    if selection[ANCHOR] is None:
-        torn = _torn.get(run.keys[CLASSES], lambda: most_torn(classified, run[CONFIDENCE]))
-        selection = selection.after(ANCHOR.to(torn))
+    selection = opening_on(lambda: most_torn(classified, run[CONFIDENCE]), selection)
     chosen, labels = chosen_box(run, selection), classified.labels
     given, logits = classified.given_object[chosen.index], run[TENSOR].numbers[chosen.index, 5:]
     roles, best = dict(zip(likeliest(given), TINTS, strict=False)), int(np.argmax(given))

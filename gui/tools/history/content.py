@@ -22,7 +22,6 @@ class Entry:
     link: str  # "method:step", or "method"
     era: str
     role: str  # The colour of its era.
-    nearest: str = ""  # What the link shows instead, if detscope does not have this very method.
 
 
 @dataclass(frozen=True)

@@ -116,9 +116,8 @@ class Timeline(QWidget):
         self.entry = self._order[0]
         self.lanes = Lanes(entries, choose)
         self.title, self.paper = label(style="title"), yielding(label(style="muted", wrap=True))
-        self.nearest = yielding(label(style="try"))
         self.solved, self.idea, self.left = (label(style="body", wrap=True) for _ in range(3))
-        self.open = button("", lambda: follow(self.entry.link))
+        self.open = button("Open the lesson", lambda: follow(self.entry.link))
         self.open.setObjectName("primary")
         self.earlier = named(button("‹", partial(self._turn, -1)), "Earlier")
         self.later = named(button("›", partial(self._turn, 1)), "Later")
@@ -131,7 +130,7 @@ class Timeline(QWidget):
         heading = row(self.earlier, self.later, self.title, (self.paper, 1), spacing=8)
         self._card = QFrame()
         self._card.setObjectName("panel")
-        fill(self._card, column(heading, (story, 1), row(self.open, (self.nearest, 1))), 10)
+        fill(self._card, column(heading, (story, 1), row(self.open, None)), 10)
         fill(self, column((self.lanes, 1), self._card), 4)
 
     def present(self, name: str) -> None:
@@ -142,8 +141,6 @@ class Timeline(QWidget):
         self.solved.setText(entry.solved)
         self.idea.setText(entry.idea)
         self.left.setText(entry.left)
-        self.nearest.setText(entry.nearest)
-        self.open.setText("Open the nearest step" if entry.nearest else "Open the lesson")
         self.open.setToolTip(describe_link(entry.link))
         self.earlier.setEnabled(entry is not self._order[0])
         self.later.setEnabled(entry is not self._order[-1])

@@ -1,6 +1,6 @@
 """The picture divided into cells, and the chosen one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -9,17 +9,23 @@ from algorithms.boxes.result import RESULT
 from algorithms.one_stage.anchors import Anchors
 from algorithms.one_stage.yolo.stages import CLASSES, GRID
 from algorithms.pipeline import Array, Run
-from gui.lessons.shared.one_stage.choosing import Chosen, choose
+from gui.lessons.shared.one_stage.choosing import ANCHOR, Chosen, choose
 from gui.shell.sheets import Canvas, PictureCanvas, picture_of
 from gui.state.selection import Selection
-from gui.views import Boxes, Grid, Later, Layer, Picture, Points
+from gui.views import Boxes, Grid, Later, Layer, Lines, Picture, Points
 
 TINTS = ("tint1", "tint2", "tint3", "tint4")
+_FEW_CELLS = 13
 
 
 def chosen_box(run: Run, selection: Selection) -> Chosen:
     """For v2 and v3."""
     return choose(run[GRID].anchors, run[CLASSES], selection)
+
+
+def opening_on(example: Callable[[], int], selection: Selection) -> Selection:
+    """Until the user pins a box, a step may choose the one that shows its point best."""
+    return selection.after(ANCHOR.to(example())) if selection[ANCHOR] is None else selection
 
 
 def finest_first(anchors: Anchors) -> list[int]:
@@ -36,10 +42,15 @@ def grid_name(anchors: Anchors, level: int) -> str:
     return f"{anchors.levels[level].cols} × {anchors.levels[level].rows}"
 
 
-def cell_lines(chosen: Chosen) -> Grid:
+def cell_lines(chosen: Chosen) -> Layer:
+    """The grid, bolder than usual where it is coarse."""
     rows, cols, _ = chosen.level.shape
-    opacity = float(np.clip(9 / cols, 0.12, 0.8))
-    return Grid(chosen.anchors.extent(chosen.place.level), rows, cols, opacity=opacity)
+    x0, y0, x1, y1 = chosen.anchors.extent(chosen.place.level)
+    if cols > _FEW_CELLS:
+        return chosen.grid()
+    across = [(x0, y, x1, y) for y in np.linspace(y0, y1, rows + 1)]
+    down = [(x, y0, x, y1) for x in np.linspace(x0, x1, cols + 1)]
+    return Lines(across + down, "neutral", width=1, opacity=3.5 / max(cols, 7))
 
 
 def centres_panel(run: Run, chosen: Chosen) -> PictureCanvas:

@@ -23,33 +23,32 @@ from gui.shell.sheets import (
 from gui.state.selection import Selection
 from gui.views import Axis, Boxes, HeatMap, Later, Layer, number, tint
 
-BELIEVED = 0.1  # A box with less confidence than this is drawn faintly.
-_WIDTHS = 10  # Confidences are drawn in this many widths of line.
-_WIDEST = 6
+BELIEVED = 0.1  # A box with less confidence than this is always drawn faintly.
+_MOST_SURE = 16
+_WIDEST = 3
 _MOST_FAINT = 1500
 _SHADES = 6
 _CLASSES_LISTED = 4
-_BEATS = 12
 
 
 def weighted_boxes(boxes: Array, confidence: Array) -> list[Layer]:
-    """All the boxes, the surer the thicker, as in the figure of the first paper."""
-    bands = np.clip(confidence * _WIDTHS, 0, _WIDTHS - 1).astype(int)
-    doubted = boxes[confidence < BELIEVED]
-    opacity = float(np.clip(5 / np.sqrt(len(boxes)), 0.1, 0.5))
-    drawn = doubted[:: len(doubted) // _MOST_FAINT + 1]
-    layers: list[Layer] = [Boxes(drawn, "neutral", width=1, opacity=opacity, name="near 0")]
-    for band in np.unique(bands[confidence >= BELIEVED]):
-        width = _WIDEST * (band + 1) / _WIDTHS
-        layers.append(
-            Later("sure", Boxes(boxes[bands == band], width=width, name="thicker is surer"))
-        )
+    """All the boxes faintly, and a few sure ones by their confidence, as the first paper does."""
+    ranking = np.argsort(-confidence, kind="stable")
+    surest = ranking[confidence[ranking] >= max(BELIEVED, confidence.max() / 3)]
+    surest = surest[:: len(surest) // _MOST_SURE + 1]
+    others = np.delete(boxes, surest, axis=0)[:: len(boxes) // _MOST_FAINT + 1]
+    opacity = float(np.clip(5 / np.sqrt(len(others) + 1), 0.1, 0.5))
+    layers: list[Layer] = [Boxes(others, "neutral", width=1, opacity=opacity, name="the others")]
+    for index in surest[::-1]:
+        sure = min(float(confidence[index]), 1)
+        own = Boxes(boxes[index], width=_WIDEST * sure, opacity=sure**0.5, name="the surest")
+        layers.append(Later("sure", own))
     return layers
 
 
 def beside(chosen: Chosen, picture: Panel, *panels: Panel) -> Row:
     right = Column(*panels, chosen.shape_slider(), chosen.level_slider("Grid"))
-    return Row((picture, 2), (right, 1))
+    return Row((picture, 3), (right, 2))
 
 
 def class_map(chosen: Chosen, classes: Array, scores: Array) -> tuple[list[Layer], dict[int, str]]:
@@ -63,7 +62,7 @@ def class_map(chosen: Chosen, classes: Array, scores: Array) -> tuple[list[Layer
     layers: list[Layer] = []
     for own, role in roles.items():
         for shade in np.unique(shades[classes == own]):
-            fill, name = 0.25 + 0.65 * shade / (_SHADES - 1), chosen.scored.labels[own]
+            fill, name = 0.12 + 0.7 * shade / (_SHADES - 1), chosen.scored.labels[own]
             alike = cells[(classes == own) & (shades == shade)]
             layers.append(Boxes(alike, role, width=0, fill=fill, name=name))
     return layers, roles
@@ -95,7 +94,7 @@ def _confidence_sheet(run: Run, selection: Selection) -> Sheet:
     own, level = number(confidence[chosen.index], 3), chosen.place.level
     picture = PictureCanvas(
         "picture",
-        f"{len(confidence):,} boxes, with line width by confidence",
+        f"{len(confidence):,} boxes, and some of the surest",
         picture_of(run, 0.4),
         *_all_boxes(run),
         Later("sure", Boxes(chosen.scored.boxes[chosen.index], "current", labels=[own])),
@@ -112,7 +111,12 @@ def _confidence_sheet(run: Run, selection: Selection) -> Sheet:
         f"number {rank + 1:,} of {len(ranking):,}&emsp;{tint(sure, 'kept')} reach {BELIEVED}"
     )
     timeline = Timeline(
-        rank, len(ranking), "box", lambda at: pin_anchor(ranking[at]), rate=4, beats=range(_BEATS)
+        rank,
+        len(ranking),
+        "box",
+        lambda at: pin_anchor(ranking[at]),
+        rate=4,
+        beats=range(_MOST_SURE),
     )
     facts = {"boxes": len(ranking), "sure": sure, "least": BELIEVED}
     return Sheet(beside(chosen, picture, cells), formula, timeline, facts=facts)

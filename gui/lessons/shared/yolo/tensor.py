@@ -26,7 +26,8 @@ def _slice(run: Run, chosen: Chosen, which: int, opacity: float = 1) -> HeatMap:
     place = chosen.place
     values = chosen.anchors.on_level(run[TENSOR].numbers, place.level)[:, :, place.anchor, which]
     extent = chosen.anchors.extent(place.level)
-    return HeatMap(values, extent, opacity=opacity, numbers=False, name="raw number")
+    levels = float(np.median(values)), float(values.max()) + 1e-6  # Most cells are left clear.
+    return HeatMap(values, extent, levels=levels, opacity=opacity, numbers=False, name="raw number")
 
 
 def _thumbnail(run: Run) -> Sequence[Layer]:
