@@ -1,95 +1,41 @@
 """Lectures: scenes in order, in one `.detscope` file.
 
 The file is a ZIP archive of `lecture.json` and of `files/<sha256>`: each picture as a PNG of the
-very pixels that were shown, and any model file of the user's. Reading it runs and unpacks nothing.
+very pixels that were shown, any model file of the user's, clips of video, and measured results.
+Reading it runs and unpacks nothing.
 """
 
 import hashlib
 import io
 import itertools
 import json
-import tomllib
 import zipfile
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Literal
 
 from PIL import Image
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
+from pydantic import ValidationError
 
 from algorithms.formats.files import ChangedOnDisk, Stamp, atomic_write, naming, read_bytes
 from algorithms.formats.folders import home_folder
+from algorithms.formats.lecture_scripts import first_fault, read_script
 from algorithms.formats.pictures import decode_picture, read_picture, unpacked_size
 from algorithms.formats.samples import SAMPLES, SHIPPED_LECTURES
-from algorithms.pipeline import Array, InputError, Value, checkpoint
+from algorithms.formats.scenes import Detector, Record, Scene, StoredPicture
+from algorithms.pipeline import Array, InputError, checkpoint
 
-VERSION = 1
+VERSION = 2
 MAX_UNPACKED = 2 * 10**9  # bytes, counting pictures as their pixels
 MAX_SCRIPT = 20 * 10**6  # bytes of lecture.json
 _SCRIPT = "lecture.json"
 
-Digest = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
-FileName = Annotated[str, Field(pattern=r"^[^./\\:\x00][^/\\:\x00]*$", max_length=200)]
-Box = tuple[float, float, float, float]
 
-
-class _Record(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-
-class StoredPicture(_Record):
-    name: str = ""
-    file: Digest | None = None
-    sample: str | None = None  # Only the lectures that come with detscope refer to samples.
-
-    @model_validator(mode="after")
-    def _is_somewhere(self) -> Self:
-        if self.file is None and self.sample not in SAMPLES:
-            raise ValueError("a picture needs its file")
-        return self
-
-
-class StoredBox(_Record):
-    box: Box
-    label: str
-    score: float = 1.0
-    difficult: bool = False
-    crowd: bool = False
-
-
-class Scene(_Record):
-    title: str = ""
-    note: str = ""
-    question: str = ""  # Put to the class before the scene is revealed.
-    method: str
-    code: str | None = (
-        None  # FILE.py:NAME, if the method is the user's. It is run only if they agree.
-    )
-    step: str
-    model: FileName | None = None  # One that the method knows, or one of `model_files`.
-    model_files: dict[FileName, Digest] = {}
-    settings: dict[str, Value] = {}
-    pictures: dict[str, StoredPicture]  # by source: picture, second_picture
-    boxes: dict[str, list[StoredBox]] = {}  # by source: truth, boxes
-    marked: Box | None = None
-    marked_class: str | None = None  # "" is any class; None, that of the true box there.
-    selection: dict[str, JsonValue] = {}
-    zooms: list[tuple[float, float, float]] = []  # zoom and centre of each panel
-    build: Annotated[int, Field(ge=0)] = 0  # The one that it opens on, when it is presented.
-    enlarged: str = ""  # The panel that has all the room, if any.
-
-    @property
-    def digests(self) -> set[str]:
-        return {each.file for each in self.pictures.values() if each.file} | {
-            *self.model_files.values()
-        }
-
-
-class _Script(_Record):
-    format: Literal["detscope-lecture"] = "detscope-lecture"
-    version: int = VERSION
+class _Script(Record):
+    format: Literal["detscope-lecture"]
+    version: int
     title: str = ""
     scenes: tuple[Scene, ...]
 
@@ -105,15 +51,25 @@ class Lecture:
             return decode_picture(self.files[picture.file], picture.name)
         return read_picture(SAMPLES[str(picture.sample)].path)
 
-    def model_path(self, scene: Scene) -> Path:
-        """Put a scene's own model files into detscope's folder, where a method can read them."""
-        folder = home_folder() / "lecture-models" / digest(repr(scene.model_files).encode())[:16]
+    def model_path(self, detector: Detector) -> Path:
+        """Put a detector's own model files into detscope's folder, where a method can read them."""
+        return self._unpacked("lecture-models", detector.model_files) / str(detector.model)
+
+    def clip_path(self, scene: Scene) -> Path:
+        if self.files[str(scene.clip)][4:8] != b"ftyp":  # A playlist could name other files.
+            raise InputError("this scene's video is damaged")
+        return self._unpacked("lecture-clips", {"clip.mp4": str(scene.clip)}) / "clip.mp4"
+
+    def _unpacked(self, kind: str, files: Mapping[str, str]) -> Path:
+        folder = home_folder() / kind / digest(repr(files).encode())[:16]
         with naming(folder):
             folder.mkdir(parents=True, exist_ok=True)
-        for name, file in scene.model_files.items():
-            with atomic_write(folder / name) as temporary:
-                temporary.write_bytes(self.files[file])
-        return folder / str(scene.model)
+            for name, file in files.items():
+                path, content = folder / name, self.files[file]
+                if not (path.exists() and path.read_bytes() == content):
+                    with atomic_write(path) as temporary:
+                        temporary.write_bytes(content)
+        return folder
 
 
 def digest(content: bytes) -> str:
@@ -126,8 +82,7 @@ def encode_picture(pixels: Array) -> bytes:
 
 
 def shipped_lecture(name: str) -> Lecture:
-    script = _Script.model_validate(tomllib.loads(SHIPPED_LECTURES[name].read_text("utf-8")))
-    return Lecture(script.title, script.scenes)
+    return Lecture(*read_script(SHIPPED_LECTURES[name]))
 
 
 def save_lecture(stamp: Stamp, lecture: Lecture) -> Stamp:
@@ -165,7 +120,8 @@ def write_lecture(path: Path, lecture: Lecture, stamp: Stamp | None = None) -> N
 
 
 def write_script(archive: zipfile.ZipFile, title: str, scenes: tuple[Scene, ...]) -> None:
-    script = _Script(title=title, scenes=scenes).model_dump_json(indent=1).encode()
+    whole = _Script(format="detscope-lecture", version=VERSION, title=title, scenes=scenes)
+    script = whole.model_dump_json(indent=1, exclude_defaults=True).encode()
     if len(script) > MAX_SCRIPT:
         raise InputError(f"the lecture's words and boxes are over {MAX_SCRIPT // 10**6} MB")
     archive.writestr(_SCRIPT, script, zipfile.ZIP_DEFLATED)
@@ -217,10 +173,22 @@ def _parse(path: Path, content: bytes) -> _Script:
             f"{path}: made by a newer detscope (format {version}; this one reads up to {VERSION})"
         )
     try:
-        return _Script.model_validate(document)
+        return _Script.model_validate(_from_format_1(document) if version == 1 else document)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise ValueError(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+        raise ValueError(first_fault(error)) from error
+
+
+def _from_format_1(document: dict[str, object]) -> dict[str, object]:
+    """Every scene was a step, and its `note` was the caption. That stays plain text."""
+
+    def migrated(scene: object) -> object:
+        if not isinstance(scene, dict):
+            return scene
+        return {"caption" if name == "note" else name: value for name, value in scene.items()}
+
+    scenes = document.get("scenes")
+    scenes = [*map(migrated, scenes)] if isinstance(scenes, list) else scenes
+    return {**document, "version": VERSION, "scenes": scenes}
 
 
 def _check_size(path: Path, scenes: tuple[Scene, ...], files: Mapping[str, bytes]) -> None:

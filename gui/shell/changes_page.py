@@ -15,7 +15,7 @@ from algorithms.formats.truth import Truth
 from algorithms.pipeline import Array, InputError, Run
 from algorithms.pipeline.identity import fingerprint
 from algorithms.pipeline.picture import INPUT
-from gui.shell.lesson import StepText, lesson_text
+from gui.shell.lesson import StepText
 from gui.shell.sheets import Canvas, Column, Memo, Page, PictureCanvas, Row, Sheet, on_box
 from gui.shell.sheets.page import picture_of
 from gui.shell.workspace import Workspace
@@ -35,8 +35,8 @@ _baselines = Memo[Found]()  # A drag may push the baseline's result out of the c
 
 
 def text_on_show(workspace: Workspace) -> StepText:
-    text = lesson_text(workspace.method.name).steps[workspace.step]
-    if workspace.step == RESULT and workspace.baseline_run:
+    text = workspace.opened.text
+    if workspace.stop == RESULT and workspace.baseline_run:
         return replace(
             text, title="Gained and lost", text=_TEXT, invitation=_INVITATION, builds={}, latex=""
         )
@@ -44,8 +44,8 @@ def text_on_show(workspace: Workspace) -> StepText:
 
 
 def page_on_show(workspace: Workspace) -> Page:
-    page = workspace.lesson.page(workspace.step)
-    if workspace.step == RESULT and (baseline := workspace.baseline_run):
+    page = workspace.opened.page
+    if workspace.stop == RESULT and (baseline := workspace.baseline_run):
         return replace(page, sheet=partial(changes_sheet, baseline))
     return page
 

@@ -35,7 +35,7 @@ class Heading(QWidget):
     def present(self, text: StepText) -> None:
         self.title.setText(text.title)
         self.text.setText(text.text)
-        self.invitation.setText(f"Try: {text.invitation}")
+        self.invitation.setText(f"Try: {text.invitation}" if text.invitation else "")
         self.paper.setText(text.paper.partition(":")[0])  # "Authors, year: title, venue"
         self.more.setText(f"{text.more}\n{text.paper}".strip())
 

@@ -71,7 +71,7 @@ def exercise_here(workspace: Workspace) -> str:
     from algorithms.boxes.exercises import EXERCISES  # With Numba, which must not delay the window.
 
     offered = (*workspace.method.exercises, *EXERCISES)
-    return next((each.name for each in offered if each.step == workspace.step), "")
+    return next((each.name for each in offered if each.step == workspace.stop), "")
 
 
 class _Veil(QWidget):
@@ -146,7 +146,7 @@ class LessonView(QWidget):
 
     @property
     def page(self) -> SheetView:
-        step = self.workspace.step
+        step = self.workspace.stop
         if step not in self._pages:
             self._pages[step] = SheetView(
                 self.workspace, self.performer.for_this_lesson(self.perform)
@@ -235,7 +235,7 @@ class LessonView(QWidget):
     def point_at(self, report: Report) -> None:
         """Select the candidate that the debugger speaks of."""
         workspace = self.workspace
-        if point_at := workspace.lesson.page(workspace.step).point_at:
+        if point_at := workspace.opened.page.point_at:
             self.perform(point_at(workspace.run, report))
         else:
             known = report.focus.keys() & workspace.declared.keys()
@@ -276,7 +276,8 @@ class LessonView(QWidget):
 
     def _frame_page(self) -> None:
         """Show what stands around the panels, as far as the build has come."""
-        if self.enlarged:
+        wordless = self.workspace.scene_view and not (self.slide.formula or self.slide.svg)
+        if self.enlarged or wordless:
             keep_room(self.formulas, False)
             self.formulas.hide()
         else:
@@ -284,7 +285,8 @@ class LessonView(QWidget):
             self.formulas.present(slide.formula, slide.svg, hidden_at(slide.builds, self.build))
         self.heading.setVisible(not self.enlarged)
         self.transport.setVisible(
-            self.playable and (not self.presenting or self.transport.isEnabled())
+            self.playable
+            and (self.transport.isEnabled() or not (self.presenting or self.workspace.scene_view))
         )
         self._narrate()
         self.staged.emit()
@@ -310,7 +312,7 @@ class LessonView(QWidget):
         )
         page = page_on_show(workspace)
         return Ticket(
-            workspace.step,
+            workspace.stop,
             workspace.run,
             page,
             text_on_show(workspace),
@@ -334,7 +336,7 @@ class LessonView(QWidget):
     def _let_go(self) -> None:
         """A page that is out of date, or left behind, must not keep its run's large results."""
         if self._shown and self.stale:
-            if self._shown.step != self.workspace.step or self._shown.run.weight > _HEAVY:
+            if self._shown.step != self.workspace.stop or self._shown.run.weight > _HEAVY:
                 self._pages[self._shown.step].rest()
             self._shown = replace(self._shown, run=self._shown.run.lightened())
 

@@ -1,6 +1,6 @@
 """Everything that must be read before the window can switch lesson, model or picture."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Self
@@ -10,11 +10,12 @@ from algorithms.formats.samples import SAMPLES
 from algorithms.pipeline import Array, InputError, Run, Source
 from algorithms.pipeline.models import NotFetched
 from algorithms.registry import get_method
-from gui.shell.lesson import Lesson, get_lesson
+from gui.shell.lesson import Lesson, StepText, get_lesson, lesson_text
 from gui.shell.outline import checked_stop, first_stop
+from gui.shell.sheets import Page
 from gui.state.memory import Memory
 from gui.state.picture import OpenPicture
-from gui.state.selection import Selection
+from gui.state.selection import Selection, kinds_of
 
 
 @dataclass(frozen=True)
@@ -41,12 +42,38 @@ class Request:
 
 
 @dataclass(frozen=True)
+class SceneView:
+    """What a lecture's scene shows in place of a step, such as a text slide or a comparison."""
+
+    kind: str
+    page: Page
+    text: StepText
+    picture: Array | None = None  # What it is about, if that is not the run's picture.
+
+
+@dataclass(frozen=True)
 class Opened:
     lesson: Lesson
     picture: OpenPicture
     run: Run
     step: str
     selection: Selection = field(default_factory=Selection)
+    view: SceneView | None = None
+    sliders: Sequence[str] | None = None  # A scene's, in place of those that the text names.
+
+    @property
+    def page(self) -> Page:
+        return self.view.page if self.view else self.lesson.page(self.step)
+
+    @property
+    def text(self) -> StepText:
+        return self.view.text if self.view else lesson_text(self.run.method.name).steps[self.step]
+
+    @property
+    def declared(self) -> dict[str, object]:
+        """The name and type of all that its selection may hold."""
+        own = kinds_of(self.view.page.selection) if self.view else {}
+        return self.lesson.declared(self.run.method) | own
 
     @classmethod
     def on(cls, run: Run, file: Path | None, step: str) -> Self:

@@ -1,6 +1,6 @@
 """What is open and chosen. Widgets change it through these methods and follow its signals."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from algorithms.pipeline.methods import implied_settings
 from algorithms.pipeline.models import MODEL, NoModel, NotFetched
 from algorithms.registry import ENTRIES, method_names
 from gui.shell.lesson import Lesson, outline_of
-from gui.shell.opening import Opened, Request, read_request
+from gui.shell.opening import Opened, Request, SceneView, read_request
 from gui.shell.truth import GroundTruth
 from gui.shell.workers import Workers, error_text
 from gui.state.actions import Select
@@ -70,6 +70,8 @@ class Workspace(QObject):
         self.ready = False
         self.selection = Selection()
         self.declared: dict[str, object] = {}  # The type of all that the selection may hold.
+        self.scene_view: SceneView | None = None  # It stands in for the step, until one is chosen.
+        self._sliders: Sequence[str] | None = None  # A scene's, likewise.
         self.camera = Camera()  # Of every canvas that shows the picture.
         self.marked: Array | None = None  # A box that the user drew, in pixels of the file.
         self.marked_label: str | None = None  # As it was given to `mark`.
@@ -94,7 +96,13 @@ class Workspace(QObject):
 
     @property
     def opened(self) -> Opened:
-        return Opened(self.lesson, self.picture, self.run, self.step, self.selection)
+        shown = self.step, self.selection, self.scene_view, self._sliders
+        return Opened(self.lesson, self.picture, self.run, *shown)
+
+    @property
+    def stop(self) -> str:
+        """Names the page on show: its step, or the kind of scene that stands in for that."""
+        return f"{self.scene_view.kind} scene" if self.scene_view else self.step
 
     @property
     def marked_class(self) -> str | None:
@@ -191,8 +199,8 @@ class Workspace(QObject):
         self.run.cache = Cache(0) if live else SHARED_CACHE
 
     def go_to(self, step: str) -> None:
-        if step != self.step:
-            self.step = step
+        if step != self.stop:
+            self.step, self.scene_view, self._sliders = step, None, None
             self.step_changed.emit()
 
     def turn_step(self, by: int) -> None:
@@ -278,10 +286,10 @@ class Workspace(QObject):
         if not new_picture and TRUTH in self.run.sources:
             run = run.changed(sources={TRUTH: self.run.sources[TRUTH]})
         self.ready, self.run, self.step = True, run, step
-        self.lesson = opened.lesson
+        self.lesson, self.scene_view, self._sliders = opened.lesson, opened.view, opened.sliders
         self.picture = self.truth.picture = opened.picture
         if new_method or new_picture or request.model or request.whole:
-            self.selection, self.declared = opened.selection, opened.lesson.declared(run.method)
+            self.selection, self.declared = opened.selection, opened.declared
         if new_method:
             self.method_changed.emit()
         if new_picture:

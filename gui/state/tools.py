@@ -7,7 +7,7 @@ user's code or switches a camera on, so a state may come from a file.
 from dataclasses import dataclass
 from pathlib import Path
 
-from algorithms.formats.lectures import Scene
+from algorithms.formats.scenes import Scene
 from gui.state.selection import Corners
 
 

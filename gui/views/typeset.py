@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from algorithms.pipeline import InputError
 from gui.views.theme import ROLES, theme
 
-_SET_AT = 20  # The size of type in the SVG's own units.
+SET_AT = 20  # The size of type in the SVG's own units.
 _SIZE = 1.35  # On the screen, so that an index is still as large as a label.
 # Stand-ins for the roles' colours, so that one setting serves both themes.
 _INKS = {role: f"#0102{index:02x}" for index, role in enumerate(("text", *ROLES))}
@@ -20,7 +20,7 @@ _one_at_a_time = threading.Lock()  # ziamath reads its font through one file obj
 
 
 @lru_cache(maxsize=256)
-def typeset(latex: str) -> str:
+def typeset(latex: str, inline: bool = False) -> str:
     """Worker thread. Give SVG outlines, for `in_theme` to colour."""
     if not latex:
         return ""
@@ -31,7 +31,7 @@ def typeset(latex: str) -> str:
     try:
         source = re.sub(r"\\tint\{(\w+)\}", lambda m: rf"\textcolor{{{_INKS[m[1]]}}}", latex)
         with _one_at_a_time:
-            return Latex(source, size=_SET_AT, color=_INKS["text"]).svg()
+            return Latex(source, size=SET_AT, color=_INKS["text"], inline=inline).svg()
     except Exception as error:  # Its parser's errors have no common class.
         raise InputError(f"cannot set the formula {latex}: {error!r}") from error
 
@@ -69,7 +69,7 @@ class TypesetView(QWidget):
         self.update()
 
     def sizeHint(self) -> QSize:
-        return (self._renderer.viewBoxF().size() * theme.em(_SIZE) / _SET_AT).toSize()
+        return (self._renderer.viewBoxF().size() * theme.em(_SIZE) / SET_AT).toSize()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.veiled:

@@ -6,8 +6,8 @@ from algorithms.formats.samples import SAMPLES
 from algorithms.pipeline import Source
 from algorithms.registry import method_names
 from gui.state.compare import Contender
-from gui.tools.compare.card import DISPUTED, MISSED
 from gui.tools.compare.contest import LINE_UPS
+from gui.tools.compare.sheet import DISPUTED, MISSED
 
 FACE = (100, 110)
 

@@ -40,7 +40,7 @@ def test_a_lecture_reopens_elsewhere_to_the_same_pictures(app, tmp_path, monkeyp
     app.workspace.truth.add(np.array([10.0, 10, 90, 90]), "face")
     app.workspace.mark(np.array([200, 250, 300, 350]))
     add_scene(app.settle())
-    QTest.keyClicks(app.window.lectures.note, "<i>=1+1")
+    QTest.keyClicks(app.window.lectures.caption, "<i>=1+1")
     assert app.view.heading.text.text() == "<i>=1+1"
     seen = [panels_of(app)]
     app.open("nms", "nms").drag(app.page.picture, (330, 20), (370, 60)).press(Key.Key_Right)
@@ -109,9 +109,9 @@ def test_undo_loses_no_words(app, monkeypatch):
     panel = app.open("nms", "candidates").window.lectures
     add_scene(app)
     app.go_to("overlap").push(panel.retake).settle(background=True)
-    panel.note.setPlainText("precious")
+    panel.caption.setPlainText("precious")
     QTest.keyClicks(panel.title, "!!")
-    assert app.push(panel.undo).window.lectures.document.scene.note == ""
+    assert app.push(panel.undo).window.lectures.document.scene.caption == ""
     assert app.push(panel.undo).settle(background=True).workspace.step == "candidates"
     assert app.push(panel.undo).window.lectures.document.scene is None
 
@@ -160,7 +160,7 @@ def test_unsaved_work_survives_a_crash(app):
         "import os; from gui.shell.start import application; application()\n"
         "from tests.gui.driver import Driver\n"
         "app = Driver().open('nms'); panel = app.window.lectures; panel.add_scene()\n"
-        "app.settle(background=True); panel.note.setPlainText('precious')\n"
+        "app.settle(background=True); panel.caption.setPlainText('precious')\n"
         "app.settle(background=True); os._exit(9)"
     )
     assert (
@@ -168,7 +168,7 @@ def test_unsaved_work_survives_a_crash(app):
     )
     app.window.start(method="nms")
     document = app.settle(background=True).window.lectures.document
-    assert document.scene.note == "precious" and document.unsaved and "is back" in app.message
+    assert document.scene.caption == "precious" and document.unsaved and "is back" in app.message
     second = Driver()  # It must leave the first window's copy alone.
     second.window.start(method="nms")
     assert second.settle(background=True).window.lectures.document.scene is None

@@ -34,7 +34,7 @@ def started(file=None, app=None):
 
 
 def write_note(app, note):
-    app.window.lectures.note.setPlainText(note)
+    app.window.lectures.caption.setPlainText(note)
     return app.settle(background=True)
 
 
@@ -44,11 +44,11 @@ def save(app):
 
 
 def note_of(app):
-    return app.window.lectures.document.scene.note
+    return app.window.lectures.document.scene.caption
 
 
 def notes_in(folder):
-    return {file.name: read_lecture(file).scenes[0].note for file in folder.glob("*.detscope")}
+    return {file.name: read_lecture(file).scenes[0].caption for file in folder.glob("*.detscope")}
 
 
 def noise(path, seed, side=64):
@@ -121,7 +121,7 @@ def test_typing_a_caption_does_not_write_the_picture_again(app, tmp_path, monkey
     written, flush = [], os.fsync
     monkeypatch.setattr(os, "fsync", lambda fd: written.append(os.fstat(fd).st_size) or flush(fd))
     for letter in "twenty letters typed":
-        QTest.keyClicks(panel.note, letter)
+        QTest.keyClicks(panel.caption, letter)
         app.settle(background=True)
     assert len(written) >= 20 and sum(written) < (tmp_path / "a.png").stat().st_size / 4
 

@@ -140,8 +140,8 @@ def test_presets_settings_the_recovery_copy_and_taught_boxes(app):
     teacher = later.window.open_tool(TEACH)
     teacher.add([STORED / "sign.png"])
     assert later.settle(background=True) and teacher.leaf.boxes.tolist() == [[20, 30, 70, 80]]
-    assert later.window.lectures.document.scene.note == "never saved"
-    later.window.lectures.note.setPlainText("and changed")
+    assert later.window.lectures.document.scene.caption == "never saved"
+    later.window.lectures.caption.setPlainText("and changed")
     later.close()
     app.window.start()
-    assert app.settle(background=True).window.lectures.document.scene.note == "and changed"
+    assert app.settle(background=True).window.lectures.document.scene.caption == "and changed"

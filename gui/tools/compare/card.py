@@ -2,9 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from PySide6.QtGui import QResizeEvent
@@ -15,29 +13,24 @@ from algorithms.boxes.result import RESULT
 from algorithms.evaluation.agreement import NO_BOX, Agreement
 from algorithms.pipeline import Array, InputError
 from algorithms.pipeline.models import NotFetched
-from algorithms.pipeline.parameters import as_text
 from algorithms.pipeline.picture import INPUT
-from gui.lessons.shared.marks import detection_boxes, tally
+from gui.lessons.shared.marks import tally
 from gui.shell.notice import Notice
 from gui.shell.sheets import picture_of
 from gui.shell.sidebar import list_methods
 from gui.state.compare import Contender
 from gui.tools.compare.contest import Finished, Outcome
+from gui.tools.compare.sheet import differences, marks_of
 from gui.tools.compare.wording import describe_problem
 from gui.tools.widgets import combo, named, yielding
 from gui.views import Boxes, Layer, Picture
 from gui.views.canvas import Camera, CanvasView
-from gui.views.layer import Key
 from gui.views.layout import button, column, fill, label, row
 from gui.views.pointer import Point
 from gui.views.theme import theme
 
-AGREED, DISPUTED = Key("agreed", "kept"), Key("not found by all", "tint1")
-MISSED = Key("found only by others", "rejected")
-UNOPPOSED = Key("class unknown to the others", "neutral")
 _GAP = 8  # px
 _TRIM = 7  # em of a card's height that are not its picture
-_CROWD = 100  # Boxes enough to hide the picture, were they shaded or drawn at full strength.
 
 
 class Card(QWidget):
@@ -61,10 +54,9 @@ class Card(QWidget):
     def introduce(self, contender: Contender) -> None:
         list_methods(self.methods)
         self.methods.setCurrentIndex(self.methods.findData(contender.method))
-        model = [Path(contender.model).name] if contender.model else []
-        changes = [f"{name} {as_text(value)}" for name, value in contender.settings.items()]
-        self.differences.setText(", ".join(model + (changes or ["default settings"])))
-        self.differences.setToolTip(", ".join(changes))
+        changes = ", ".join(differences(contender))
+        self.differences.setText(changes or "default settings")
+        self.differences.setToolTip(changes)
 
     def show_waiting(self, caption: str, picture: Array | None) -> None:
         """Without a picture, what is on show stays until there is something newer."""
@@ -109,17 +101,7 @@ class Card(QWidget):
         gaps = finished.run[INPUT].from_original(agreement.boxes[missed])
         self._findings = np.r_[np.flatnonzero(found), np.flatnonzero(missed)]
         self._boxes = np.r_[shown.boxes[member[found]], gaps]
-
-        def boxes(which: Array, key: Key) -> Boxes:
-            return detection_boxes(shown[np.sort(member[found & which])], key.role, name="")
-
-        unopposed, agreed = boxes(agreement.unopposed, UNOPPOSED), boxes(agreement.agreed, AGREED)
-        disputed = boxes(agreement.disputed, DISPUTED)
-        if len(shown) >= _CROWD:
-            unopposed = replace(unopposed, opacity=0.25)
-        shaded = replace(disputed, labels=(), fill=0.25 if len(shown) < _CROWD else 0)
-        # Labels give way to earlier ones, and outlines to later ones: disputes win both ways.
-        return [replace(disputed, width=0), unopposed, agreed, Boxes(gaps, MISSED.role), shaded]
+        return marks_of(finished.run, agreement, place)
 
 
 class Cards(QWidget):

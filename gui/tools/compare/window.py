@@ -16,10 +16,11 @@ from gui.shell.dialogs import choose_model_file
 from gui.shell.opening import Request
 from gui.shell.workspace import ANY_CLASS, Workspace
 from gui.state.compare import CompareState, Contender
-from gui.tools.compare.card import AGREED, DISPUTED, MISSED, UNOPPOSED, Card, Cards
+from gui.tools.compare.card import Card, Cards
 from gui.tools.compare.contest import LINE_UPS, Outcome, agreement_of, rival_of, run_contender
 from gui.tools.compare.costs import Costs
 from gui.tools.compare.settings import SettingsPanel
+from gui.tools.compare.sheet import AGREED, DISPUTED, MISSED, UNOPPOSED
 from gui.tools.compare.wording import describe_agreement, describe_finding
 from gui.tools.tuning.job import JobBar
 from gui.tools.widgets import combo, step_aside, yielding

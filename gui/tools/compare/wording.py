@@ -23,7 +23,7 @@ def describe_problem(error: InputError) -> str:
     return "Not fetched: " + " and ".join(sizes)
 
 
-def describe_agreement(agreement: Agreement) -> str:
+def describe_agreement(agreement: Agreement, advice: str = " Click a box.") -> str:
     if not len(agreement.boxes):
         return "None of them finds anything here."
     if agreement.unopposed.all():
@@ -32,7 +32,7 @@ def describe_agreement(agreement: Agreement) -> str:
     text = f"They agree on {plural(agreed, 'box')}, and disagree on {disputed:,}."
     if unopposed := int(agreement.unopposed.sum()):
         text += f" On {unopposed:,} more, only one of them knows the class."
-    return text + " Click a box."
+    return text + advice
 
 
 def describe_finding(

@@ -11,7 +11,8 @@ import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QSize, Qt
 from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton, QWidget
 
-from algorithms.formats.lectures import Lecture, Scene
+from algorithms.formats.lectures import Lecture
+from algorithms.formats.scenes import Scene
 from algorithms.pipeline import InputError, SettingsConflict
 from gui.shell.lesson_view import LessonView
 from gui.shell.opening import Opened, Request
@@ -121,9 +122,9 @@ class Stage:
         with writing_pdf(path, self.view.size(), lecture.title or path.stem) as (pdf, painter):
             for number, scene in enumerate(lecture.scenes):
                 self.fraction = number / len(lecture.scenes)
-                note = "\n".join(filter(None, (scene.question, scene.note)))
+                note = "\n".join(filter(None, (scene.question, scene.caption)))
                 try:
-                    words = {"title": f"{number + 1}. {scene.title}", "note": note}
+                    words = {"title": f"{number + 1}. {scene.title}", "caption": note}
                     self.show_scene(lecture, scene.model_copy(update=words))
                 except SettingsConflict:
                     pass  # The scene is there to show that very message.

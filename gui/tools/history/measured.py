@@ -11,15 +11,13 @@ from algorithms.pipeline import InputError, Source
 from algorithms.registry import get_method, method_names
 from gui.shell.workspace import Workspace
 from gui.tools.compare.wording import describe_candidates, describe_problem
-from gui.tools.history.chart import Chart, Row
+from gui.tools.history.chart import Chart
 from gui.tools.history.content import Content, Entry
+from gui.tools.history.points import MEASURES, Row, our_row
 from gui.tools.tuning.job import JobBar
 from gui.tools.widgets import yielding
 from gui.views.controls import Segments
-from gui.views.formula import duration
 from gui.views.layout import button, column, fill, label, row
-
-_MEASURES = {"map": "mAP of 20 classes", "person": "AP of people"}
 
 
 class Ours(QWidget):
@@ -37,7 +35,7 @@ class Ours(QWidget):
         self.job = JobBar(workspace.workers)
         self.start = button("Time again, on the open picture", self.time_all)
         self.chart, self.about = Chart(), yielding(label(style="muted", wrap=True))
-        self.choices = Segments(_MEASURES, lambda name: choose(name, self.chart.table.currentRow()))
+        self.choices = Segments(MEASURES, lambda name: choose(name, self.chart.table.currentRow()))
         self.chart.chosen.connect(lambda model: choose(self.measure, model))
         top = row(self.choices, self.start, (self.job, 1), spacing=12)
         fill(self, column(top, (self.chart, 1), self.about), 6)
@@ -58,7 +56,7 @@ class Ours(QWidget):
         self.chart.select(model)
 
     def refresh(self) -> None:
-        name, measured = _MEASURES[self.measure], self.measured
+        name, measured = MEASURES[self.measure], self.measured
         timed = "not timed yet"
         if self.picture:
             height, width = self.picture.pixels.shape[:2]
@@ -98,9 +96,7 @@ class Ours(QWidget):
             seconds, remark = timing.total, describe_candidates(timing)
         elif timing:
             remark = describe_problem(timing)
-        figure = "–" if accuracy is None else f"{accuracy:.1f}"
-        cells = entry.name, figure, duration(seconds) if seconds else "", remark
-        return Row(cells, entry.name, entry.role, entry.era, seconds, accuracy)
+        return our_row(entry, accuracy, seconds, remark)
 
 
 def _timing(method: str, picture: Source) -> Cost | InputError:  # worker thread

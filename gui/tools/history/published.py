@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from gui.tools.history.chart import Chart, Row
-from gui.tools.history.content import Benchmark, Figure
+from gui.tools.history.chart import Chart
+from gui.tools.history.content import Benchmark
+from gui.tools.history.points import published_row
 from gui.tools.widgets import yielding
 from gui.views.controls import Segments
-from gui.views.formula import duration
 from gui.views.layout import column, fill, label, row
 from gui.views.theme import theme
 
@@ -40,7 +40,7 @@ class Published(QWidget):
             f"As published, on {benchmark.name}. Up and left is better.",
             f"{benchmark.metric}, %",
             ("Detector", "%", "Time", "Hardware", "Source"),
-            [_row(figure) for figure in benchmark.figures],
+            [published_row(figure) for figure in benchmark.figures],
         )
         self.about.setMinimumHeight(theme.em(3.2))
         self._describe(self.chart.table.currentRow())
@@ -68,10 +68,3 @@ class Published(QWidget):
         name, facts, title = map(html.escape, (figure.name, facts, source.title))
         link = f'<a href="{source.url}" style="color:{theme.ink("kept")}">{title}</a>'
         self.about.setText(f"<b>{name}</b>: {facts}<br>{link}")
-
-
-def _row(figure: Figure) -> Row:
-    source, entry = figure.source, figure.entry
-    seconds = source.seconds(figure.speed)
-    cells = figure.name, str(figure.accuracy), duration(seconds), source.hardware, source.short
-    return Row(cells, figure.series, entry.role, entry.era, seconds, figure.accuracy)

@@ -1,6 +1,6 @@
 """Under a presented step: the one or two sliders that make its point, and where the class is."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from PySide6.QtCore import QRectF, QSignalBlocker, QSize
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
@@ -8,21 +8,12 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from algorithms.pipeline import Choice, Parameter, Real, Value
 from algorithms.pipeline.parameters import Flag, as_text
-from gui.shell.lesson import lesson_text, outline_of
+from gui.shell.lesson import outline_of
+from gui.shell.slide import leading_parameters
 from gui.shell.workspace import Workspace
 from gui.views.controls import Segments, slider
 from gui.views.layout import fill, label, row
 from gui.views.theme import theme
-
-
-def leading_parameters(workspace: Workspace) -> Sequence[Parameter]:
-    """Those that the step's text names, or else the first two numbers of the step itself."""
-    method = workspace.method
-    named = lesson_text(method.name).steps[workspace.step].sliders
-    if named is None:
-        own = method.step(workspace.step).parameters if workspace.step in method.step_names else ()
-        return [each for each in own if isinstance(each, Real)][:2]
-    return [method.parameters[name] for name in named if name in method.parameters]
 
 
 class Dial(QWidget):
@@ -72,7 +63,7 @@ class Dials(QWidget):
 
     def present(self, wanted: bool) -> None:
         workspace = self._workspace
-        parameters = leading_parameters(workspace) if wanted else []
+        parameters = leading_parameters(workspace.opened) if wanted else []
         if parameters != [dial.parameter for dial in self.dials.values()]:
             for dial in self.dials.values():
                 dial.hide()

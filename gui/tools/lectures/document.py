@@ -9,7 +9,8 @@ from PySide6.QtCore import QObject, Signal
 
 from algorithms.formats.files import Stamp
 from algorithms.formats.lecture_drafts import write_draft
-from algorithms.formats.lectures import Lecture, Scene, read_lecture, save_lecture, shipped_lecture
+from algorithms.formats.lectures import Lecture, read_lecture, save_lecture, shipped_lecture
+from algorithms.formats.scenes import Scene
 from algorithms.pipeline import InputError, ModelEntry
 from algorithms.pipeline.models import NotFetched
 from gui.shell.lesson import lesson_text
@@ -17,8 +18,9 @@ from gui.shell.lesson_view import LessonView
 from gui.shell.opening import Opened, Request
 from gui.state.history import History
 from gui.state.tools import EditorState
+from gui.tools.lectures.detectors import missing_models
 from gui.tools.lectures.recovery import Recovered, any_waiting, new_spare, recover
-from gui.tools.lectures.scenes import Snapshot, missing_models, prepare, show_scene
+from gui.tools.lectures.scenes import Snapshot, prepare, show_scene
 
 _Read = tuple[Lecture, Stamp | None, Recovered | None, list[ModelEntry]]
 _MORE = "Other unsaved scenes are waiting: Lecture › Recover unsaved scenes."
@@ -226,7 +228,7 @@ class Document(QObject):
         self.lecture = replace(self.lecture, files={**self.lecture.files, **single.files})
         words = {"title": lesson_text(scene.method).steps[scene.step].title}
         if replacing and old:
-            words = {"title": old.title, "note": old.note, "question": old.question}
+            words = {"title": old.title, "caption": old.caption, "question": old.question}
         scenes = [*([old] if old and not replacing else []), scene.model_copy(update=words)]
         self._splice(1, scenes, self.index + len(scenes) - 1, copy)
 

@@ -40,13 +40,13 @@ class LecturePanel(QWidget):
         self.title = control(QLineEdit(placeholderText="Title"), "Title", tab_only=False)
         prompt = "Caption: the class sees this in place of the step's text"
         note = QPlainTextEdit(placeholderText=prompt, tabChangesFocus=True)
-        self.note = control(note, "Caption", tab_only=False)
+        self.caption = control(note, "Caption", tab_only=False)
         self.question = control(
             QLineEdit(placeholderText="Ask the class first…"), "Question", tab_only=False
         )
         self.title.textEdited.connect(self._reword)
         self.question.textEdited.connect(self._reword)
-        self.note.textChanged.connect(self._reword)
+        self.caption.textChanged.connect(self._reword)
         self.up = control(button("↑", lambda: document.move(-1)), "Move the scene up")
         self.down = control(button("↓", lambda: document.move(1)), "Move the scene down")
         self.retake = button(
@@ -59,7 +59,7 @@ class LecturePanel(QWidget):
         self._editor = column(
             row(self.up, self.down, self.retake, self.delete, spacing=3),
             self.title,
-            (self.note, 1),
+            (self.caption, 1),
             self.question,
             spacing=3,
         )
@@ -136,15 +136,15 @@ class LecturePanel(QWidget):
         self._view.setFocus()
 
     def _leave_editors(self) -> None:
-        if any(each.hasFocus() for each in (self.title, self.note, self.question)):
+        if any(each.hasFocus() for each in (self.title, self.caption, self.question)):
             self._view.setFocus()
 
     def _reword(self) -> None:
-        words = {"title": self.title.text(), "note": self.note.toPlainText()}
+        words = {"title": self.title.text(), "caption": self.caption.toPlainText()}
         self.document.reword(**words, question=self.question.text())
         scene, workspace = self.document.scene, self.workspace
         if scene and (scene.method, scene.step) == (workspace.method.name, workspace.step):
-            self._view.caption(**words)
+            self._view.caption(*words.values())
 
     def _follow(self) -> None:
         document, scene = self.document, self.document.scene
@@ -154,13 +154,13 @@ class LecturePanel(QWidget):
         titles = [
             f"{number}. {each.title}" for number, each in enumerate(document.lecture.scenes, 1)
         ]
-        with QSignalBlocker(self.scenes), QSignalBlocker(self.note):
+        with QSignalBlocker(self.scenes), QSignalBlocker(self.caption):
             if titles != [self.scenes.item(row).text() for row in range(self.scenes.count())]:
                 self.scenes.clear()
                 self.scenes.addItems(titles)
             self.scenes.setCurrentRow(document.index)
-            if self.note.toPlainText() != (note := scene.note if scene else ""):
-                self.note.setPlainText(note)
+            if self.caption.toPlainText() != (note := scene.caption if scene else ""):
+                self.caption.setPlainText(note)
         title, question = (scene.title, scene.question) if scene else ("", "")
         for box, text in ((self.title, title), (self.question, question)):
             if box.text() != text:

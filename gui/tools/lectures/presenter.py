@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QCursor, QPainter, QPainterPath, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from algorithms.formats.lectures import Scene
+from algorithms.formats.scenes import Scene
 from algorithms.pipeline.picture import INPUT
 from gui.shell.frame import Frame
 from gui.shell.lesson import lesson_text, outline_of

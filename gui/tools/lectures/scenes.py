@@ -1,7 +1,8 @@
 """From the window's state to a scene, and back."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -9,23 +10,17 @@ from pydantic_core import to_jsonable_python
 
 from algorithms.boxes import Detections
 from algorithms.boxes.detections import TRUTH
+from algorithms.boxes.result import RESULT
 from algorithms.foreign.methods import loaded_as, stored_method
 from algorithms.formats.files import naming
-from algorithms.formats.lectures import (
-    Lecture,
-    Scene,
-    StoredBox,
-    StoredPicture,
-    digest,
-    encode_picture,
-)
+from algorithms.formats.lectures import Lecture, digest, encode_picture
 from algorithms.formats.pictures import read_picture
 from algorithms.formats.samples import SAMPLES
+from algorithms.formats.scenes import Detector, Scene, StoredBox, StoredPicture
 from algorithms.formats.truth import Truth
-from algorithms.pipeline import Array, InputError, ModelEntry, Run, Source
+from algorithms.pipeline import Array, Run, Source
 from algorithms.pipeline.models import MODEL
-from algorithms.pipeline.parameters import unknown
-from algorithms.registry import get_method, method_names, refuse_solution
+from algorithms.registry import refuse_solution
 from gui.shell.lesson import get_lesson
 from gui.shell.lesson_view import LessonView
 from gui.shell.opening import Opened, Request
@@ -33,6 +28,9 @@ from gui.shell.outline import checked_stop
 from gui.state.picture import OpenPicture
 from gui.state.selection import Selection
 from gui.state.showing import Showing
+from gui.tools.lectures.detectors import run_of, truth_of
+
+_HOST = Detector(method="overview")  # Open behind a scene that needs no method.
 
 
 @dataclass(frozen=True)
@@ -97,45 +95,33 @@ class Snapshot:
 
 def prepare(lecture: Lecture, scene: Scene) -> Opened:
     """Worker thread. Read a scene's pictures and model, and set up its run."""
-    method = stored_method(scene.method, scene.code)
+    detector = scene if scene.method else _HOST
+    method = stored_method(detector.method, detector.code)
     lesson = get_lesson(method.name)
-    if "picture" not in scene.pictures:
-        raise InputError("this scene has no picture")
-    sources: dict[str, object] = dict(lesson.sources())
+    stored, sources = dict(scene.pictures) if scene.method else {}, dict(lesson.sources())
+    if "picture" not in stored:
+        stored["picture"] = StoredPicture(sample=lesson.sample)
+        sources |= lesson.sample_sources()
     pictures = {
         role: Source.of(
             lecture.pixels(each),
             each.name or SAMPLES[each.sample].path.name if each.sample else each.name,
         )
-        for role, each in scene.pictures.items()
+        for role, each in stored.items()
     }
     sources |= pictures
     for role, boxes in scene.boxes.items():
         sources[role] = _as_detections(boxes)
-    sources.pop("model", None)
-    if method.models and scene.model in scene.model_files:
-        sources["model"] = method.models.load(str(lecture.model_path(scene)))
-    elif method.models and scene.model:  # Never a path on this computer.
-        known = [entry.name for entry in method.models.entries()]
-        if scene.model not in known:
-            raise unknown("model", scene.model, known)
-        sources["model"] = method.models.load(scene.model)
-    sample, shown = scene.pictures["picture"].sample, pictures["picture"]
+    sample, shown = stored["picture"].sample, pictures["picture"]
     picture = OpenPicture(shown, None, sample != lesson.sample, _sample_file(shown))
-    run = Run(method, sources, scene.settings)
-    selection = Selection.restored(scene.selection, lesson.declared(method))
-    return Opened(lesson, picture, run, checked_stop(method, scene.step), selection)
-
-
-def missing_models(lecture: Lecture) -> list[ModelEntry]:
-    """Worker thread. Give what must be fetched before all the scenes can be shown."""
-    missing: dict[str, ModelEntry] = {}
-    for name, model in {(scene.method, scene.model) for scene in lecture.scenes}:
-        models = get_method(name, labs=True).models if name in method_names(labs=True) else None
-        for entry in models.entries() if models else ():
-            if models and entry.name == (model or models.default):
-                missing |= {each.name: each for each in entry.missing if each.download}
-    return [missing[name] for name in sorted(missing)]
+    run, view = run_of(lecture, detector, sources), None
+    if scene.kind == "step":
+        step = checked_stop(method, scene.step)
+    else:  # Each kind brings in much of the program, which must not delay the window.
+        view = import_module(f"gui.tools.lectures.kinds.{scene.kind}").view_of(lecture, scene, run)
+        step = RESULT if RESULT in method.step_names else method.step_names[0]
+    opened = Opened(lesson, picture, run, step, view=view, sliders=scene.sliders)
+    return replace(opened, selection=Selection.restored(scene.selection, opened.declared))
 
 
 def show_scene(
@@ -147,12 +133,11 @@ def show_scene(
     workspace = view.workspace
 
     def finish() -> None:
-        truth = scene.boxes.get("truth")
-        workspace.truth.show_exactly(None if truth is None else _as_truth(truth))
+        workspace.truth.show_exactly(truth_of(scene))
         marked = None if scene.marked is None else np.array(scene.marked)
         workspace.mark(marked, label=scene.marked_class)
         view.restore_zooms(scene.zooms)
-        view.caption(scene.title, scene.note)
+        view.caption(scene.title, scene.caption)
         view.set_showing(Showing(scene.build, scene.enlarged))
         view.transport.pause()
         if then:
@@ -194,8 +179,3 @@ def _stored(boxes: Array, **columns: Array) -> list[StoredBox]:
 
 def _as_detections(boxes: Sequence[StoredBox]) -> Detections:
     return Detections.of([b.box for b in boxes], [b.score for b in boxes], [b.label for b in boxes])
-
-
-def _as_truth(boxes: Sequence[StoredBox]) -> Truth:
-    difficult, crowd = [b.difficult for b in boxes], [b.crowd for b in boxes]
-    return Truth.of([b.box for b in boxes], [b.label for b in boxes], difficult, crowd)

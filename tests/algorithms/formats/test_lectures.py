@@ -31,7 +31,7 @@ def test_saving_a_shipped_lecture_puts_its_pictures_inside(tmp_path):
     saved = read_lecture(tmp_path / "a.detscope")
     assert len(saved.files) == 2
     for before, after in zip(shipped.scenes, saved.scenes, strict=True):
-        assert after.pictures["picture"].sample is None and after.note == before.note
+        assert after.pictures["picture"].sample is None and after.caption == before.caption
     assert (
         saved.pixels(after.pictures["picture"]) == shipped.pixels(before.pictures["picture"])
     ).all()
@@ -40,8 +40,8 @@ def test_saving_a_shipped_lecture_puts_its_pictures_inside(tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda script: script.update(version=2, holograms=[]), "newer detscope"),
-        (lambda script: script["scenes"][0].pop("step"), "scenes.0.step"),
+        (lambda script: script.update(version=3, holograms=[]), "newer detscope"),
+        (lambda script: script["scenes"][0].pop("step"), "scenes.0: .*needs a step"),
         (lambda script: script["scenes"][0].update(model="/etc/model.xml"), "scenes.0.model"),
         (lambda script: script["scenes"][0].update(model_files={"../x": "0" * 64}), "model_files"),
         (
