@@ -53,7 +53,8 @@ def page_on_show(workspace: Workspace) -> Page:
 def found_before(baseline: Run, truth: Truth | None, picture: Path | None) -> Found:
     key = baseline.keys[RESULT], fingerprint(truth), picture
     try:
-        return _baselines.get(key, lambda: Found.by(baseline, truth, picture))
+        # A copy computes it, so that no page keeps the baseline's large results alive.
+        return _baselines.get(key, lambda: Found.by(baseline.changed(), truth, picture))
     except InputError as error:  # Its way back would change the current settings.
         raise InputError(f"The baseline fails on this picture: {error}") from error
 
