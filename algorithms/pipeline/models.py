@@ -84,11 +84,12 @@ class Models:
         path = Path(name_or_file).expanduser()
         if name_or_file in entries:
             entry = entries[name_or_file]
-            if entry.download and not entry.path.is_file():
+            if entry.download and entry.missing:
+                files = (f"{e.download.url} as {e.path}" for e in entry.missing if e.download)
                 raise NotFetched(
                     f"model {entry.name} is not fetched yet: run `detscope models fetch "
-                    f"{entry.name}`, or save {entry.download.url} as {entry.path}",
-                    [entry],
+                    f"{entry.name}`, or save {' and '.join(files)}",
+                    entry.missing,
                 )
             return entry.path
         if path.is_file() or (self.folders and path.is_dir()):

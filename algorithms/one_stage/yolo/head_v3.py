@@ -80,12 +80,13 @@ def three_maps(
     finer_classes = [
         upsample(above) + own for above, own in zip(classes, own_classes, strict=False)
     ]
-    maps = [stacked(middle, finer_classes), stacked(coarse, classes)]
+    maps: list[Values] = [stacked(middle, finer_classes), stacked(coarse, classes)]
     if "c3" not in stages:
         return maps, [to_middle]
     to_fine = route(weights, 8, middle, stages["c3"])
     fine = stacked(to_fine.joined(), [upsample(each) for each in finer_classes])
-    return [fine, *maps], [to_fine, to_middle]
+    maps.insert(0, fine)
+    return maps, [to_fine, to_middle]
 
 
 def feature_maps(weights: Mapping[str, Values], stages: Mapping[str, Array]) -> list[Values]:

@@ -140,7 +140,7 @@ def most_moved(grid: Gridded, tensor: Tensor, decoded: Decoded, scored: ScoredBo
     """Of the boxes that score nearly as well as any, give the one that is least like its anchor."""
     best = scored.scores.max(axis=1)
     good = np.flatnonzero(best >= 0.7 * best.max())
-    at_an_edge = (abs(tensor.numbers[good, :2]) > 2).any(axis=1)  # There σ is flat: they come last.
+    at_an_edge = (abs(tensor.numbers[good, :2]) > 1).any(axis=1)  # Of their cells. They come last.
     return int(good[(iou(grid.anchors.boxes[good], decoded.boxes[good]) + at_an_edge).argmin()])
 
 

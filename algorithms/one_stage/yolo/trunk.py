@@ -1,6 +1,6 @@
 """What our three YOLO heads have in common: residual 3x3 convolutions, and a last layer."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -61,9 +61,11 @@ def direct_classes(
     return [dense(weights, name, stages[stage])] if f"{name}.weight" in weights else []
 
 
-def stacked(maps: Values, classes: list[Values]) -> Values:
+def stacked(maps: Values, classes: Sequence[Values]) -> Values:
     """Put any direct classifier's logits behind a map's channels, for `read_out`."""
-    return concatenate([maps, *classes], axis=-1)
+    parts = [maps]
+    parts += classes
+    return concatenate(parts, axis=-1)
 
 
 def read_out(
@@ -77,6 +79,6 @@ def read_out(
         return outputs
     rows, cols = np.s_[:, :] if cells is None else np.divmod(cells, maps.shape[1])
     direct = maps[rows, cols, width:].reshape(-1, 1, classes)
-    nothing = np.zeros((direct.shape[0], 1, outputs.shape[-1] // slots - classes), np.float32)
-    by_slot = outputs.reshape(direct.shape[0], slots, -1) + concatenate([nothing, direct], axis=-1)
-    return by_slot.reshape(*outputs.shape)
+    by_slot = outputs.reshape(direct.shape[0], slots, outputs.shape[-1] // slots)
+    parts: list[Values] = [by_slot[:, :, :-classes], by_slot[:, :, -classes:] + direct]
+    return concatenate(parts, axis=-1).reshape(*outputs.shape)

@@ -48,9 +48,9 @@ def _all_boxes(run: Run) -> list[Layer]:
 def _decode_sheet(run: Run, selection: Selection) -> Sheet:
     chosen, decoded = chosen_box(run, selection), run[DECODE]
     layers: list[Layer] = []
-    for place, index in enumerate(chosen.siblings):
-        role, box = box_role(place), decoded.boxes[index]
-        label = f"box {place + 1}: {number(decoded.confidence[index], 2)}"
+    for at, index in enumerate(chosen.siblings):
+        role, box = box_role(at), decoded.boxes[index]
+        label = f"box {at + 1}: {number(decoded.confidence[index], 2)}"
         own = Boxes(box, role, width=3, labels=[label])
         layers.append(Later("boxes", own, before=Boxes(chosen.cell, role)))
         layers.append(Later("boxes", Points(centre_and_size(box)[0], role, size=8)))

@@ -229,8 +229,9 @@ def test_a_region_layer_finds_the_horse(shared):
 
 def test_yolo_fastest_is_fetched_by_name_and_shows_its_route(shared):
     method = get_method("yolov3")
-    with pytest.raises(NotFetched, match="detscope models fetch yolo-fastest"):
+    with pytest.raises(NotFetched, match="detscope models fetch yolo-fastest") as refusal:
         method.models.load("yolo-fastest")
+    assert [entry.path.suffix for entry in refusal.value.entries] == [".weights", ".cfg"]
     for entry in method.models.entries()[1:]:
         for file in (entry, *entry.needs):
             file.path.parent.mkdir(parents=True, exist_ok=True)

@@ -26,7 +26,7 @@ from gui.views import Axis, Boxes, HeatMap, Later, Layer, number, tint
 BELIEVED = 0.1  # A box with less confidence than this is always drawn faintly.
 _MOST_SURE = 16
 _WIDEST = 3
-_MOST_FAINT = 1500
+_MOST_FAINT = 900
 _SHADES = 6
 _CLASSES_LISTED = 4
 
@@ -37,7 +37,7 @@ def weighted_boxes(boxes: Array, confidence: Array) -> list[Layer]:
     surest = ranking[confidence[ranking] >= max(BELIEVED, confidence.max() / 3)]
     surest = surest[:: len(surest) // _MOST_SURE + 1]
     others = np.delete(boxes, surest, axis=0)[:: len(boxes) // _MOST_FAINT + 1]
-    opacity = float(np.clip(5 / np.sqrt(len(others) + 1), 0.1, 0.5))
+    opacity = float(np.clip(4 / np.sqrt(len(others) + 1), 0.1, 0.5))
     layers: list[Layer] = [Boxes(others, "neutral", width=1, opacity=opacity, name="the others")]
     for index in surest[::-1]:
         sure = min(float(confidence[index]), 1)
