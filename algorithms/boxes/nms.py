@@ -72,14 +72,7 @@ def suppress(
     """Thin out overlapping boxes. A box is suppressed when its overlap is above the threshold."""
     rule = Rule(nms, iou_threshold, sigma, overlap, per_class)
     boxes = candidates.detections
-    decider, scores = np.arange(len(boxes)), boxes.scores.copy()
-    classes = boxes.labels if per_class else np.zeros(len(boxes))
-    for label in np.unique(classes):
-        checkpoint()
-        members = np.flatnonzero(classes == label)
-        within, scores[members] = _decide(boxes[members], rule, candidates.floor)
-        decider[members] = members[within]
-
+    decider, scores = _decide(boxes, rule, candidates.floor)
     rescored = replace(boxes, scores=scores)
     ranking = rescored.ranking()
     kept = ranking[decider[ranking] == ranking]
@@ -135,17 +128,30 @@ def _lowered(scores: Array, weights: Array) -> Array:
 
 
 def _decide(boxes: Detections, rule: Rule, floor: float) -> tuple[Array, Array]:
-    """For boxes of one class, give the box that decided each one's fate, and the final scores."""
-    if rule.iou_threshold >= 1 and rule.nms != "gaussian":
-        return np.arange(len(boxes)), boxes.scores
-    edges = np.ascontiguousarray(np.vstack([boxes.boxes.T, area(boxes.boxes)]))
+    """Give the box that decided each one's fate, and the final scores."""
+    decider, scores = np.arange(len(boxes)), boxes.scores.copy()
+    if not len(boxes) or (rule.iou_threshold >= 1 and rule.nms != "gaussian"):
+        return decider, scores
+    classes = np.zeros(len(boxes), np.int64)
+    if rule.per_class and (boxes.labels != boxes.labels[0]).any():
+        classes[:] = np.unique(boxes.labels, return_inverse=True)[1]
+    edges = np.vstack([boxes.boxes.T, area(boxes.boxes)])
     threshold, own_area = float(rule.iou_threshold), rule.overlap == "own_area"
-    if rule.nms != "greedy":
-        scores = boxes.scores.copy()
-        sigma = float(rule.sigma) if rule.nms == "gaussian" else 0.0
-        return nms_kernels.soft(edges, scores, threshold, own_area, sigma, float(floor)), scores
-    by_x = np.argsort(edges[0])
-    place = np.empty_like(by_x)
-    place[by_x] = np.arange(len(by_x))
-    decider = nms_kernels.greedy(edges.take(by_x, 1), place[boxes.ranking()], threshold, own_area)
-    return by_x[decider[place]], boxes.scores
+    if rule.nms == "greedy":
+        order = np.argsort(edges[0])
+        order = order[np.argsort(classes[order], kind="stable")]
+        place = np.empty_like(order)
+        place[order] = decider
+        ranking = place[boxes.ranking()]
+        within = nms_kernels.greedy(
+            edges.take(order, 1), classes[order], ranking, threshold, own_area
+        )
+        return order[within[place]], scores
+    sigma = float(rule.sigma) if rule.nms == "gaussian" else 0.0
+    for number in range(classes.max() + 1):
+        checkpoint()
+        members = np.flatnonzero(classes == number)
+        own, lowered = edges.take(members, 1), scores[members]
+        within = nms_kernels.soft(own, lowered, threshold, own_area, sigma, float(floor))
+        decider[members], scores[members] = members[within], lowered
+    return decider, scores

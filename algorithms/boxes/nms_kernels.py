@@ -19,16 +19,19 @@ def _overlap(edges: Array, winner: int, other: int, own_area: bool) -> float:
 
 
 @kernel()
-def greedy(edges: Array, ranking: Array, threshold: float, own_area: bool) -> Array:
+def greedy(edges: Array, classes: Array, ranking: Array, threshold: float, own_area: bool) -> Array:
     """Give, for each box, the box that decided its fate: itself if kept, else its suppressor.
 
-    Boxes come sorted by x0, so those that can touch a winner are one run of columns, which is
-    tested without branches and so in vector registers.
+    Boxes come sorted by class and then by x0, so those that a winner can suppress are one run of
+    columns, which is tested without branches and so in vector registers.
     """
     x0, y0, x1, y1, areas = edges[0], edges[1], edges[2], edges[3], edges[4]
-    reach = x1.copy()  # The furthest right edge up to each box.
-    for box in range(1, len(reach)):
-        reach[box] = max(reach[box], reach[box - 1])
+    reach = x1.copy()  # The furthest right edge in its class, up to each box.
+    starts = np.zeros(classes[-1] + 2, np.int64)  # of each class
+    for box in range(len(reach)):
+        starts[classes[box] + 1] = box + 1
+        if box > starts[classes[box]]:
+            reach[box] = max(reach[box], reach[box - 1])
     decider = np.full(len(ranking), UNDECIDED, np.int64)
     for winner in ranking:
         if decider[winner] != UNDECIDED:
@@ -41,8 +44,9 @@ def greedy(edges: Array, ranking: Array, threshold: float, own_area: bool) -> Ar
             y1[winner],
             areas[winner],
         )
-        first = np.uint64(np.searchsorted(reach, left))
-        for other in range(first, np.uint64(np.searchsorted(x0, right))):
+        start, end = starts[classes[winner]], starts[classes[winner] + 1]
+        first = np.uint64(start + np.searchsorted(reach[start:end], left))
+        for other in range(first, np.uint64(start + np.searchsorted(x0[start:end], right))):
             width = max(min(right, x1[other]) - max(left, x0[other]), 0.0)
             shared = width * max(min(bottom, y1[other]) - max(top, y0[other]), 0.0)
             whole = areas[other] if own_area else size + areas[other] - shared
