@@ -41,6 +41,9 @@ def render(
         int | None,
         typer.Option(min=1, max=1000, help="In a GIF or MP4: at most so many, evenly spaced."),
     ] = None,
+    notes: Annotated[
+        bool, typer.Option("--notes", help="In a lecture's .html: add the private notes.")
+    ] = False,
     force: Force = False,
     python: Python = None,
     own: Annotated[
@@ -48,18 +51,24 @@ def render(
         typer.Option("--method", metavar="FILE.py:NAME", help="Your own, if the lecture shows it."),
     ] = None,
 ) -> None:
-    """Draw a step as the window does: as .png, .svg or .pdf, or its playback as .gif or .mp4."""
+    """Draw a step as the window does: as .png, .svg or .pdf, or its playback as .gif or .mp4.
+
+    A step or a lecture as .html is one file for the browser, with its builds, playback and slider.
+    """
     refuse_existing(output, force)
+    is_lecture = method in SHIPPED_LECTURES or method.lower().endswith(LECTURE_SUFFIX)
+    if notes and not (is_lecture and output.suffix.lower() == ".html"):
+        raise InputError("--notes goes with a lecture that is written as .html")
     with needing_qt():
         from gui.tools.export.headless import render_handout, render_step
 
-    if method in SHIPPED_LECTURES or method.lower().endswith(LECTURE_SUFFIX):
+    if is_lecture:
         lecture = (
             shipped_lecture(method) if method in SHIPPED_LECTURES else read_lecture(Path(method))
         )
         for reference in own or ():
             named_method(reference, labs=True, python=python)
-        render_handout(lecture, output, dark)
+        render_handout(lecture, output, dark, notes)
         return
     if own:
         raise InputError("--method goes with a lecture; otherwise the method comes first")

@@ -98,6 +98,7 @@ class Menus:
         self.add(menu, "Open your own detector…", self.window.own_code.choose)
         menu.addSeparator()
         self.add(menu, "Export this step…", partial(export.save_step, self.window), "Ctrl+Shift+E")
+        self.add(menu, "Export it for the browser…", partial(export.save_step_page, self.window))
         self._live(menu, "Export one panel", self._panels)
         self.add(menu, "Export its playback…", partial(export.save_playback, self.window))
         menu.addSeparator()
@@ -209,6 +210,12 @@ class Menus:
             "Export as a PDF handout…",
             lambda: export.save_handout(self.window, lectures.document.lecture),
         )
+
+        def for_browser(notes: bool) -> None:
+            export.save_lecture_page(self.window, lectures.document.lecture, notes)
+
+        self.add(menu, "Export for the browser…", partial(for_browser, False))
+        self.add(menu, "Export for the browser, with my notes…", partial(for_browser, True))
         menu.addSeparator()
         for name, title in lecture_titles().items():
             self.add(menu, title, partial(lectures.open, name))

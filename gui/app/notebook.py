@@ -48,7 +48,7 @@ class Figure:
     dark: bool
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write it as .png, .svg or .pdf, or its playback as .gif or .mp4."""
+        """Write it as .png, .svg, .pdf or .html, or its playback as .gif or .mp4."""
         with needing_qt():
             from gui.shell.start import borrowed_application
             from gui.tools.export.headless import render_step

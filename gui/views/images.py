@@ -11,7 +11,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QConicalGradient, QImage, QPainter, QPen
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from algorithms.pipeline import Array
 from gui.views.formula import number
@@ -271,13 +271,15 @@ class HueMap(Raster):
         seen = view.rect.intersected(view.rect_of(self.extent()))
         radius, corner = min(theme.em(1.9), seen.height() / 8), seen.bottomRight()
         centre = corner - QPointF(radius + theme.em(2.2), radius + theme.em(1.5))
-        wheel = QConicalGradient(centre, 0)
-        for turn in np.linspace(0, 1, 49):  # Qt's angles run the other way round.
-            hue = int((1 - turn) * 2 * math.pi / self.period * 256) % 256
-            wheel.setColorAt(turn, QColor(*palette("hue")[hue].tolist()))
+        wheel = QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius)
+        view.painter.setPen(Qt.PenStyle.NoPen)
+        for degrees in range(0, 360, 10):  # In wedges, since SVG has no conical gradient.
+            hue = int(math.radians(degrees + 5) / self.period * 256) % 256
+            view.painter.setBrush(QColor(*palette("hue")[hue].tolist()))
+            view.painter.drawPie(wheel, -16 * degrees, -16 * 12)  # Qt's angles run the other way.
         view.painter.setPen(QPen(HALO, 4))
-        view.painter.setBrush(wheel)
-        view.painter.drawEllipse(centre, radius, radius)
+        view.painter.setBrush(Qt.BrushStyle.NoBrush)
+        view.painter.drawEllipse(wheel)
         view.text("0°", centre + QPointF(radius + 1, 0), "text", (0, 0.5), 0.85)
         view.text("90°", centre + QPointF(0, radius + 1), "text", (0.5, 0), 0.85)
 

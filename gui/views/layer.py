@@ -1,7 +1,8 @@
 """A layer, and the view that it paints through."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar, Self
 
@@ -22,6 +23,8 @@ HALO = QColor(10, 12, 16, 190)
 CROWD = 40  # More shapes than this in one layer are a texture, whose lines may stay thin.
 # Dashes repeat a role's colour, for those who cannot tell the colours apart.
 DASHES = {"rejected": Qt.PenStyle.DashLine, "truth": Qt.PenStyle.DotLine}
+# Set while a web page is drawn. It takes each image, and whether that is smooth, and gives a token.
+WEB_IMAGES = ContextVar[Callable[[QImage, bool], QImage] | None]("web_images", default=None)
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,9 @@ class View:
     @property
     def density(self) -> float:
         """Pixels of the output for each of ours. Vector files get pictures fine enough to print."""
-        return self.painter.device().devicePixelRatioF() if self.is_raster else 2.0
+        if self.is_raster:
+            return self.painter.device().devicePixelRatioF()
+        return 1.5 if WEB_IMAGES.get() else 2.0
 
     @property
     def visible(self) -> Array:
@@ -155,6 +160,9 @@ class View:
             pixels = grid.mapRect(seen).adjusted(1e-6, 1e-6, -1e-6, -1e-6).toAlignedRect()
             target = grid.inverted()[0].mapRect(QRectF(pixels)).translated(target.topLeft())
             image = image.copy(pixels)
+            if keep := WEB_IMAGES.get():
+                smooth = QPainter.RenderHint.SmoothPixmapTransform
+                image = keep(image, self.painter.testRenderHint(smooth))
         self.painter.drawImage(target, image)
 
     def stencil(self, alpha: Array, role: str, target: QRectF) -> None:

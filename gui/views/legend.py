@@ -14,15 +14,15 @@ class Legend(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.keys: list[Key] = []
-        self._on_picture = False
+        self.on_picture = False
         policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
 
     def present(self, keys: list[Key], on_picture: bool) -> None:
-        if (keys, on_picture) != (self.keys, self._on_picture):
+        if (keys, on_picture) != (self.keys, self.on_picture):
             before = self.heightForWidth(self.width())
-            self.keys, self._on_picture = keys, on_picture
+            self.keys, self.on_picture = keys, on_picture
             if self.heightForWidth(self.width()) != before:
                 self.updateGeometry()
             self.update()
@@ -41,7 +41,7 @@ class Legend(QWidget):
             for piece, place in self.pieces(self.width()):
                 if isinstance(piece, Key):
                     inset = theme.em(0.22)
-                    self._swatch(painter, piece, place.adjusted(0, inset, 0, -inset))
+                    self.swatch(painter, piece, place.adjusted(0, inset, 0, -inset))
                 else:
                     painter.setPen(QColor(theme.ink("muted")))
                     painter.drawText(place, Qt.AlignmentFlag.AlignVCenter, piece)
@@ -70,7 +70,7 @@ class Legend(QWidget):
             x += theme.em(0.9)
         return placed
 
-    def _swatch(self, painter: QPainter, key: Key, rect: QRectF) -> None:
+    def swatch(self, painter: QPainter, key: Key, rect: QRectF) -> None:
         if key.shape == "bar":
             ramp = QLinearGradient(rect.topLeft(), rect.topRight())
             for index, rgb in enumerate(key.colours):
@@ -81,9 +81,9 @@ class Legend(QWidget):
             painter.fillRect(rect, QColor("#7d8694"))
             painter.fillRect(rect.adjusted(1, 1, -1, -1), QColor(key.role))
             return
-        if self._on_picture:
+        if self.on_picture:
             painter.fillRect(rect, QColor(theme.mark("window")))
-        colour = QColor(theme.mark(key.role) if self._on_picture else theme.fill(key.role))
+        colour = QColor(theme.mark(key.role) if self.on_picture else theme.fill(key.role))
         inner, middle = rect.adjusted(2, 2, -2, -2), rect.center()
         style = DASHES.get(key.role) if key.shape == "box" else None
         style = Qt.PenStyle.DotLine if key.shape == "dashes" else style

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from algorithms.pipeline import Array
-from gui.views.layer import DASHES, HALO, Box, Key, Layer, View, bounds
+from gui.views.layer import DASHES, HALO, WEB_IMAGES, Box, Key, Layer, View, bounds
 from gui.views.theme import theme
 
 _FANCY_LIMIT = 200  # More shapes than this get thin, plain lines, which are far quicker.
@@ -36,7 +36,7 @@ class Boxes(Layer):
 
     def paint(self, view: View) -> None:
         boxes = view.boxes(self.boxes)
-        if len(boxes) > _VECTOR_LIMIT and view.is_raster:
+        if len(boxes) > _VECTOR_LIMIT and (view.is_raster or WEB_IMAGES.get()):
             return self._paint_as_image(view, boxes)
         near = view.rect.adjusted(-9, -9, 9, 9)  # Dashing a huge box would take seconds.
         low, high = np.array([[near.left(), near.top()] * 2, [near.right(), near.bottom()] * 2])

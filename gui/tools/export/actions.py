@@ -1,7 +1,8 @@
 """The window's export commands."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
@@ -11,6 +12,7 @@ from algorithms.formats.lectures import Lecture
 from algorithms.pipeline import Cancelled, InputError
 from gui.shell.dialogs import choose_destination
 from gui.shell.frame import Frame
+from gui.shell.workspace import Workspace
 from gui.tools.export.figures import check_suffix, photograph, save_figure
 from gui.tools.export.stage import PAGE, Stage, without_controls
 from gui.views.theme import theme
@@ -44,18 +46,15 @@ def save_widget(widget: QWidget, name: str) -> None:
 
 
 def save_playback(window: Frame) -> None:
-    workspace, view = window.workspace, window.view
+    view = window.view
     if not view.transport.timeline:
         raise InputError("This step has nothing to play.")
     if path := choose_destination(
         window, "Export the playback", _suggestion(window, ".mp4"), "MP4 (*.mp4);;GIF (*.gif)"
     ):
         check_suffix(path, (".mp4", ".gif"))
-        with _staged(window, view.figure.size() + QSize(24, 0), path) as stage:
-            stage.show(workspace.opened)
-            stage.workspace.truth.show(workspace.truth.value)
-            stage.view.restore_zooms(view.page.zooms)
-            stage.view.set_showing(view.showing)
+        with _staged(window, window.workspace, view.figure.size() + QSize(24, 0), path) as stage:
+            _follow(stage, window)
             stage.save_playback(path)
 
 
@@ -67,10 +66,53 @@ def save_handout(window: Frame, lecture: Lecture) -> None:
         check_suffix(path, (".pdf",))
         window.set_dark(False)  # It is for printing.
         try:
-            with _staged(window, PAGE * (theme.font_size / 13), path) as stage:
+            with _staged(window, window.workspace, PAGE * (theme.font_size / 13), path) as stage:
                 stage.save_handout(path, lecture)
         finally:
             window.set_dark(was_dark)
+
+
+def save_step_page(window: Frame) -> None:
+    from gui.tools.export.web import scenes as web  # It must not delay the window.
+
+    def save(stage: Stage, path: Path) -> None:
+        _follow(stage, window)
+        web.save_step(stage, path)
+
+    save_page(window, window.workspace, _suggestion(window, "").name, save)
+
+
+def save_lecture_page(window: Frame, lecture: Lecture, notes: bool = False) -> None:
+    from gui.tools.export.web import scenes as web
+
+    if not lecture.scenes:
+        raise InputError("The lecture has no scenes yet.")
+    save_page(
+        window, window.workspace, "lecture", partial(web.save_lecture, lecture=lecture, notes=notes)
+    )
+
+
+def save_page(
+    parent: QWidget, workspace: Workspace, name: str, save: Callable[[Stage, Path], None]
+) -> None:
+    """Ask for a file, and have a web page made in it, in the window's theme."""
+    from gui.tools.export.web.scenes import stage_size
+
+    title, kinds = "Export for the browser", "Web page (*.html)"
+    if path := choose_destination(parent, title, Path(f"{name}.html"), kinds):
+        with _staged(parent, workspace, stage_size(), path) as stage:
+            save(stage, path)
+
+
+def _follow(stage: Stage, window: Frame) -> None:
+    """Have the stage show what the window does."""
+    workspace, view = window.workspace, window.view
+    stage.show(workspace.opened)
+    stage.workspace.truth.show(workspace.truth.value)
+    stage.workspace.mark(workspace.marked, label=workspace.marked_label)
+    stage.settle()
+    stage.view.restore_zooms(view.page.zooms)
+    stage.view.set_showing(view.showing)
 
 
 def _suggestion(window: Frame, suffix: str) -> Path:
@@ -91,9 +133,10 @@ def _figure(window: Frame) -> Iterator[QWidget]:
 
 
 @contextmanager
-def _staged(window: Frame, size: QSize, path: Path) -> Iterator[Stage]:
-    window.view.transport.pause()
-    dialog = QProgressDialog("Exporting…", "Cancel", 0, 1000, window)
+def _staged(parent: QWidget, workspace: Workspace, size: QSize, path: Path) -> Iterator[Stage]:
+    if isinstance(parent, Frame):
+        parent.view.transport.pause()
+    dialog = QProgressDialog("Exporting…", "Cancel", 0, 1000, parent)
     dialog.setWindowModality(Qt.WindowModality.ApplicationModal)
     dialog.show()
 
@@ -106,7 +149,7 @@ def _staged(window: Frame, size: QSize, path: Path) -> Iterator[Stage]:
     try:
         with suppress(Cancelled), Stage(size, tell) as stage:
             yield stage
-            window.workspace.status.emit(f"Saved {path}")
+            workspace.status.emit(f"Saved {path}")
     finally:
         dialog.hide()
         dialog.deleteLater()

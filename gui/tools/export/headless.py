@@ -12,6 +12,7 @@ from gui.shell.opening import Opened
 from gui.shell.start import application
 from gui.tools.export.figures import FIGURE_SUFFIXES, check_suffix, save_figure
 from gui.tools.export.stage import PAGE, Stage, without_controls
+from gui.tools.export.web import scenes as web
 from gui.views.theme import theme
 
 
@@ -24,28 +25,37 @@ def render_step(
     dark: bool,
     frames: int | None = None,
 ) -> None:
-    check_suffix(path, (*FIGURE_SUFFIXES, ".gif", ".mp4"))
-    with _stage(QSize(*size), dark) as stage:
+    check_suffix(path, (*FIGURE_SUFFIXES, ".gif", ".mp4", ".html"))
+    for_browser = path.suffix.lower() == ".html"
+    with _stage(None if for_browser else QSize(*size), dark) as stage:
         # A user's annotation is read only where the step needs it: a broken one would be an error.
         shown = run.method.lineage(step) if step in run.keys else ()
         needs_truth = any(TRUTH in each.node.inputs for each in shown)
         file = image.absolute() if image and (needs_truth or is_sample(image)) else None
         stage.show(Opened.on(run, file, step))
-        if path.suffix.lower() in FIGURE_SUFFIXES:
+        if for_browser:
+            web.save_step(stage, path)
+        elif path.suffix.lower() in FIGURE_SUFFIXES:
             with without_controls(stage.view):
                 save_figure(stage.view, path)
         else:
             stage.save_playback(path, frames)
 
 
-def render_handout(lecture: Lecture, path: Path, dark: bool) -> None:
-    check_suffix(path, (".pdf",))
+def render_handout(lecture: Lecture, path: Path, dark: bool, notes: bool = False) -> None:
+    check_suffix(path, (".pdf", ".html"))
+    if path.suffix.lower() == ".html":
+        with _stage(None, dark) as stage:
+            web.save_lecture(stage, path, lecture, notes)
+        return
     with _stage(PAGE, dark) as stage:
         stage.save_handout(path, lecture)
 
 
-def _stage(size: QSize, dark: bool) -> Stage:
+def _stage(size: QSize | None, dark: bool) -> Stage:
+    """A web page has no size of its own."""
     application("offscreen")
-    theme.dark, theme.font_size = dark, theme.size_for(size.width(), size.height())
+    room = size or PAGE
+    theme.dark, theme.font_size = dark, theme.size_for(room.width(), room.height())
     theme.apply()
-    return Stage(size)
+    return Stage(size or web.stage_size())

@@ -16,19 +16,22 @@ from algorithms.evaluation.label_faults import accept
 from algorithms.evaluation.mistakes import Mistake, Mistakes
 from algorithms.evaluation.thresholds import ThresholdScale
 from algorithms.evaluation.trial import Trial
+from algorithms.pipeline import InputError
 from gui.shell.dialogs import choose_file, file_filter
 from gui.shell.sheet_view import SheetView
 from gui.shell.workspace import Workspace
 from gui.state.actions import Reply, Select, actions_in
 from gui.state.bench import VIEWS, AccuracyState, Report
+from gui.tools.export.actions import save_page
 from gui.tools.tuning.gallery import MistakeGallery
 from gui.tools.tuning.job import JobBar
 from gui.tools.tuning.measuring import report_on_file, report_on_method
 from gui.tools.tuning.picker import DatasetPicker, request_for
 from gui.tools.tuning.sheets.charts import Listing
-from gui.tools.tuning.sheets.curves import curve_sheet, empty_curve
+from gui.tools.tuning.sheets.curves import counts_text, curve_sheet, empty_curve
 from gui.tools.tuning.sheets.views import view_of
 from gui.tools.tuning.visits import Visits
+from gui.tools.tuning.web_report import save_report
 from gui.tools.widgets import combo, yielding
 from gui.views import plural
 from gui.views.controls import IndexSlider, Segments
@@ -52,6 +55,9 @@ class AccuracyTab(QWidget):
         self.start = button("Evaluate", self.evaluate)
         self.start.setObjectName("primary")
         self.from_file = button("Score a detections file…", self._choose_detections)
+        self.share = button(
+            "Report…", self._share, "One HTML file with every view, for a colleague"
+        )
         self.status, self.counts = label(style="muted"), label(style="body", wrap=True)
         yielding(self.status)
         self.first_id = combo("First id")
@@ -70,7 +76,7 @@ class AccuracyTab(QWidget):
         self.gallery.accepted.connect(self._accept)
         self._controls = row((self.slider, 1), self.best, self.apply)
         self._left = column((self.view, 1), self._controls, self.counts)
-        top = row(self.start, self.from_file, (self.status, 1), self.first_id)
+        top = row(self.start, self.from_file, (self.status, 1), self.first_id, self.share)
         sides = row((self._left, 6), (self.gallery, 5), spacing=10)
         fill(self, column(top, row(self.views, self.labels, None), (sides, 1)), 6)
         picker.replaced.connect(self._forget)
@@ -245,6 +251,7 @@ class AccuracyTab(QWidget):
         scale, follows = self.scale, self.state.view not in _AT_ANY_THRESHOLD
         self.views.present(self.state.view)
         self.views.setEnabled(self.report is not None)
+        self.share.setEnabled(scale is not None)
         self._controls.setVisible(bool(follows and scale and len(scale.thresholds)))
         self.counts.setVisible(self.state.view == "curve")
         if scale is None or self.report is None:
@@ -254,14 +261,10 @@ class AccuracyTab(QWidget):
             return
         if self.state.view == "curve":
             self.view.present(curve_sheet(self.report, self.state, scale))
-        point, setting = scale.curve.at(self.threshold), scale.describe(self.threshold)
+        setting = scale.describe(self.threshold)
         self.slider.present(scale.index_of(self.threshold), len(scale.thresholds), setting)
         self.apply.setVisible(bool(scale.cutoff))
-        self.counts.setText(
-            f"Finds {point.hits:,} of {plural(scale.curve.objects, 'object')}, with "
-            f"{plural(point.false_alarms, 'false alarm')}.\nRecall {point.recall:.2f}, "
-            f"precision {point.precision:.2f}, F1 {point.f1:.2f}."
-        )
+        self.counts.setText(counts_text(scale, self.threshold))
 
     def _slide(self, index: int) -> None:
         if self.scale:
@@ -270,6 +273,14 @@ class AccuracyTab(QWidget):
     def _apply(self) -> None:
         if self._trial and self.scale:
             self.workspace.request(request_for(self._trial, self.scale.settings(self.threshold)))
+
+    def _share(self) -> None:
+        if self.report and self.scale:
+            save = partial(save_report, self.report, self.state, self.scale, self._trial)
+            try:
+                save_page(self, self.workspace, "report", save)
+            except InputError as error:
+                self._job.say([str(error)])
 
     def _debug(self, index: int) -> None:
         """Open a picture with the settings that made the error, and ask about its box."""

@@ -48,7 +48,7 @@ class MistakeGallery(QWidget):
 
     def present(self, dataset: Dataset, listing: Listing, most: int = _AT_A_TIME) -> None:
         listed, tickable = listing.listed, listing.sheet is None
-        tiles = [_tile(dataset, listed, at) for at in range(min(most, len(listed)))]
+        tiles = [tile_of(dataset, listed, at) for at in range(min(most, len(listed)))]
 
         def shown() -> None:
             self.listing, self._dataset = listing, dataset
@@ -81,7 +81,7 @@ class MistakeGallery(QWidget):
             self.accepted.emit([self.listing.listed[row] for row in self.list.ticked])
 
 
-def _tile(dataset: Dataset, listed: Mistakes, at: int) -> Tile:
+def tile_of(dataset: Dataset, listed: Mistakes, at: int) -> Tile:
     each = listed[at]
     objects, role = dataset.examples[each.picture].truth.boxes, "current"
     marks = (objects, "truth"), (each.box, role if each.is_object else "rejected")

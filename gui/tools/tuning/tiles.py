@@ -14,7 +14,7 @@ from algorithms.evaluation.mistakes import CloseUp, close_up
 from algorithms.formats.truth import Dataset
 from algorithms.pipeline import Array, InputError, checkpoint
 from gui.shell.workers import Workers
-from gui.views import Boxes, Picture
+from gui.views import Boxes, Layer, Picture
 from gui.views.layer import View
 from gui.views.theme import theme
 
@@ -64,7 +64,10 @@ class Tiles(QListWidget):
         """The old tiles stay until the new ones are ready. `then` runs once those are on show."""
         if dataset is not self._dataset:
             self.forget()
-            self._dataset, self._cut = dataset, lru_cache(maxsize=256)(partial(_cut, dataset))
+            self._dataset, self._cut = (
+                dataset,
+                lru_cache(maxsize=256)(partial(close_up_of, dataset)),
+            )
         cut = self._cut
 
         def adopt(close_ups: list[CloseUp]) -> None:
@@ -119,7 +122,7 @@ class Tiles(QListWidget):
             self.item(row).setIcon(QIcon(_painted(tile, view, side, self.devicePixelRatioF())))
 
 
-def _cut(dataset: Dataset, picture: int, around: Around) -> CloseUp:  # worker thread
+def close_up_of(dataset: Dataset, picture: int, around: Around) -> CloseUp:  # worker thread
     checkpoint()
     try:
         return close_up(
@@ -129,11 +132,14 @@ def _cut(dataset: Dataset, picture: int, around: Around) -> CloseUp:  # worker t
         return _EMPTY
 
 
+def layers_of(tile: Tile, view: CloseUp) -> list[Layer]:
+    return [Picture(view.pixels), *(Boxes(view.placed(at), role) for at, role in tile.marks)]
+
+
 def _painted(tile: Tile, view: CloseUp, side: int, density: float) -> QPixmap:
     pixmap = QPixmap(QSize(side, side) * density)
     pixmap.setDevicePixelRatio(density)
-    layers = [Picture(view.pixels), *(Boxes(view.placed(at), role) for at, role in tile.marks)]
     with QPainter(pixmap) as painter:
         scale = np.full(2, side / _SIDE)
-        View.paint_all(painter, QRectF(0, 0, side, side), scale, np.zeros(2), layers)
+        View.paint_all(painter, QRectF(0, 0, side, side), scale, np.zeros(2), layers_of(tile, view))
     return pixmap

@@ -7,7 +7,7 @@ from gui.shell.sheets import Plot, Sheet
 from gui.state.actions import Reply, Select
 from gui.state.bench import AccuracyState, Report
 from gui.state.selection import Point
-from gui.views import Axis, Curve, Label, Layer, Points, number
+from gui.views import Axis, Curve, Label, Layer, Points, number, plural
 
 _RECALL = Axis("recall: share of the objects found", (0, 1.02))
 _PRECISION = Axis("precision: share of the detections that are right", (0, 1.05))
@@ -39,6 +39,15 @@ def curve_sheet(report: Report, state: AccuracyState, scale: ThresholdScale) -> 
     )
     caption = f"{figure} ({METRICS[card.metric]})"
     return Sheet(Plot("curve", caption, *layers, x=_RECALL, y=_PRECISION, pick=pick))
+
+
+def counts_text(scale: ThresholdScale, threshold: float) -> str:
+    point = scale.curve.at(threshold)
+    return (
+        f"Finds {point.hits:,} of {plural(scale.curve.objects, 'object')}, with "
+        f"{plural(point.false_alarms, 'false alarm')}.\nRecall {point.recall:.2f}, "
+        f"precision {point.precision:.2f}, F1 {point.f1:.2f}."
+    )
 
 
 def comparison_sheet(comparison: Comparison) -> Sheet:

@@ -1,0 +1,1 @@
+"""Steps, lectures and reports as one HTML file, drawn by the painters of the window."""
