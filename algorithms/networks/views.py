@@ -34,13 +34,17 @@ class View:
 
     def show(self, picture: Array, window: Array) -> Array:
         """Give the RGB pixels that the network sees. Off the picture they have the mean colour."""
-        left, top = np.maximum(-window[:2], 0).tolist()
-        right, bottom = np.maximum(window[2:] - picture.shape[1::-1], 0).tolist()
-        x0, y0, x1, y1 = np.maximum(window, 0)
-        part, colour = as_rgb(picture)[y0:y1, x0:x1], MEAN_COLOUR.tolist()
-        part = cv2.copyMakeBorder(part, top, bottom, left, right, cv2.BORDER_CONSTANT, value=colour)
+        part = cut_out(as_rgb(picture), window, MEAN_COLOUR.tolist())
         image = resize_to(part, self.network_size(window))
         return image[:, ::-1] if self.mirrored else image
+
+
+def cut_out(image: Array, window: Array, outside: list[float]) -> Array:
+    left, top = np.maximum(-window[:2], 0).tolist()
+    right, bottom = np.maximum(window[2:] - image.shape[1::-1], 0).tolist()
+    x0, y0, x1, y1 = np.maximum(window, 0)
+    inside = image[y0:y1, x0:x1]
+    return cv2.copyMakeBorder(inside, top, bottom, left, right, cv2.BORDER_CONSTANT, value=outside)
 
 
 def usual_views(

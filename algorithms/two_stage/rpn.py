@@ -30,6 +30,8 @@ RATIOS = (0.5, 1.0, 2.0)  # height / width
 SHAPES = anchor_shapes(SIZES, RATIOS)  # (12, 2) size by size
 OFFSET_UNIT = 0.25  # Offsets are small, and are learned in this unit.
 MIN_SIDE = 2.0  # pixels
+# In training and in detection alike. One large object takes up to a thousand of the best anchors.
+TOP_ANCHORS, PROPOSAL_IOU, MAX_PROPOSALS = 3000, 0.7, 150
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,7 @@ def run_rpn(
 
 
 def refine_anchors(
-    prepared: Input, anchors: Anchors, objectness: Objectness, *, top_anchors: int = 600
+    prepared: Input, anchors: Anchors, objectness: Objectness, *, top_anchors: int = TOP_ANCHORS
 ) -> Refined:
     """Move every anchor by its offsets, and keep those most likely to hold an object."""
     boxes = clip(decode_offsets(anchors.boxes, objectness.offsets), *prepared.size)
@@ -104,11 +106,11 @@ def refine_anchors(
     return Refined(Detections.of(flat[best], scores[best], LABEL), boxes, anchor, note)
 
 
-def suppress_proposals(refined: Refined, *, proposal_iou: float = 0.7) -> Suppression:
+def suppress_proposals(refined: Refined, *, proposal_iou: float = PROPOSAL_IOU) -> Suppression:
     """Neighbouring anchors move onto the same object. Keep the best of each crowd."""
     return suppress(refined, iou_threshold=proposal_iou)
 
 
-def top_proposals(nms: Suppression, *, max_proposals: int = 150) -> Proposals:
+def top_proposals(nms: Suppression, *, max_proposals: int = MAX_PROPOSALS) -> Proposals:
     """Hand the best on to the second stage. Their scores are their objectness."""
     return Proposals(nms.detections[:max_proposals], len(nms.detections))

@@ -32,7 +32,7 @@ _REGRESSION = Flag("regression", True, "Correct each proposal's box by its four 
                    title="Box regression", main=True)
 _TOP_ANCHORS = Integer(
     "top_anchors",
-    600,
+    rpn.TOP_ANCHORS,
     "Keep this many anchors, by objectness, for NMS.",
     low=1,
     high=20_000,
@@ -40,9 +40,11 @@ _TOP_ANCHORS = Integer(
     usual=(10, 6000),
     logarithmic=True,
 )
-_PROPOSAL_IOU = Real("proposal_iou", 0.7, "Drop a proposal that overlaps a better one by more.",
+_PROPOSAL_IOU = Real("proposal_iou", rpn.PROPOSAL_IOU,
+                     "Drop a proposal that overlaps a better one by more.",
                      low=0, high=1, title="Proposal NMS overlap (IoU)", usual=(0.3, 1))
-_MAX_PROPOSALS = Integer("max_proposals", 150, "Pass on this many proposals, the best.", low=1,
+_MAX_PROPOSALS = Integer("max_proposals", rpn.MAX_PROPOSALS,
+                         "Pass on this many proposals, the best.", low=1,
                          high=2000, title="Most proposals", usual=(1, 600), main=True)
 # fmt: on
 PROBABILITY_CUTOFF = Cutoff("score_threshold", lowest=0.01, unit="probability")

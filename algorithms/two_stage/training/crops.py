@@ -34,7 +34,7 @@ CLOSE_PER_OBJECT, CLOSE_PER_PICTURE = 4, 10  # Proposals for the box regressor.
 
 @dataclass(frozen=True)
 class Crops:
-    vectors: Array  # (n, features) float32
+    vectors: Array  # (n, features) float16
     is_truth: Array  # (n,) bool: a true box, or its mirror image
     classes: Array  # (n,) of the object that each shows closely enough for regression, or −1
     offsets: Array  # (n, 4) onto that object
@@ -94,4 +94,4 @@ def _described(example: Example, backbone: str, mirrored: Array, upright: Array)
                 describe_crops(backbone, warps, rows[at : at + BATCH]) for at in rows[::BATCH]
             ]
         save_arrays(path, saved := {"vectors": np.vstack(vectors).astype(np.float16)})
-    return saved["vectors"].astype(np.float32)
+    return saved["vectors"]

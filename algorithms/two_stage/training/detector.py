@@ -1,7 +1,6 @@
 """Training Fast and Faster R-CNN, and the boxes of Mask R-CNN."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +8,6 @@ import numpy as np
 from algorithms.formats.truth import Example
 from algorithms.networks.layers import Shapes, Weights, new_layer
 from algorithms.networks.optimiser import Schedule
-from algorithms.networks.projection import Projection
 from algorithms.networks.training import Pass, added, backpropagate, train
 from algorithms.networks.training_examples import TrainingExample, load_examples
 from algorithms.networks.views import usual_views
@@ -27,20 +25,6 @@ _GAINS |= {"mix_c4": 0.5, "mix_c5": 0.5}
 FIRST_OBJECTNESS = -3.0  # Most anchors are background, so that is the first guess.
 
 
-@dataclass(frozen=True)
-class Trained:
-    examples: list[TrainingExample]
-    weights: Weights  # For the projected maps that the examples hold.
-    projections: Mapping[str, Projection]
-
-    def for_backbone(self) -> Weights:
-        """Give the weights that take the backbone's own maps."""
-        weights = dict(self.weights)
-        for stage, projection in self.projections.items():
-            weights |= projection.folded(self.weights, f"mix_{stage}")
-        return weights
-
-
 def train_detector(
     sources: Sequence[Example],
     labels: tuple[str, ...],
@@ -49,7 +33,7 @@ def train_detector(
     recipe: Recipe,
     schedule: Schedule,
     state_file: Path | None,
-) -> Trained:
+) -> Weights:
     """Learn the shared map and the box head, on an RPN's proposals or else selective search's."""
     examples, projections = load_examples(
         sources, labels, backbone, COMPONENTS, usual_views(mirror)
@@ -72,7 +56,9 @@ def train_detector(
         return added(parallel_map(run_pair, zip(pairs, random.spawn(len(pairs)), strict=True)))
 
     train(weights, run_batch, len(examples), schedule, state_file)
-    return Trained(examples, weights, projections)
+    for stage, projection in projections.items():
+        weights |= projection.folded(weights, f"mix_{stage}")
+    return weights
 
 
 def _first_stage(example: TrainingExample, recipe: Recipe) -> FirstStage:

@@ -22,8 +22,9 @@ def fit_linear_heads(crops: Crops, labels: tuple[str, ...], cost: float, ridge: 
     """Give the layers `svm` and `regressor`, which take the crops' own features."""
     with threadpool_limits(1):  # Else the rounding of sums depends on the number of cores.
         every = -(-len(crops.vectors) // PROJECTION_CROPS)
-        projection = fit_projection(crops.vectors[::every], COMPONENTS)
-        vectors, svms = projection(crops.vectors), []
+        projection = fit_projection(crops.vectors[::every].astype(np.float32), COMPONENTS)
+        parts = np.array_split(crops.vectors, every)  # Each is widened to float32 on the way.
+        vectors, svms = np.vstack([projection(part) for part in parts]), []
         for index, label in enumerate(labels):
             report_progress(index / len(labels), f"The SVM for {label}")
             positives = vectors[crops.is_truth & (crops.classes == index)]

@@ -1,77 +1,88 @@
 """Training the mask branch, after the boxes, on the pictures that have true masks."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
+from algorithms.boxes import area
+from algorithms.formats.truth import Example
+from algorithms.networks.feature_cache import FeatureCache
 from algorithms.networks.layers import Weights, dropout
 from algorithms.networks.losses import binary_cross_entropy
 from algorithms.networks.optimiser import Schedule
 from algorithms.networks.training import Losses, Parameters, Pass, backpropagate, train
 from algorithms.networks.training_examples import TrainingExample, load_examples
-from algorithms.networks.views import usual_views
+from algorithms.networks.views import cut_out, usual_views
 from algorithms.pipeline import Array
 from algorithms.two_stage.layouts import FINE, mask_branch_layers
 from algorithms.two_stage.masks import MASK_SIDE, mask_logits, pool_for_masks
 from algorithms.two_stage.roi_align import grids_over
 from algorithms.two_stage.shared_map import STRIDE, mix_stages
-from algorithms.two_stage.training.detector import Trained, new_weights
+from algorithms.two_stage.training.detector import new_weights
 from algorithms.two_stage.training.outlines import UNSURE, Outlines
 from algorithms.two_stage.training.targets import JITTER, jittered
 
 DROPOUT = 0.1  # Of the pooled channels.
+OWN_SHARE = 0.3
+JITTERED_VIEWS = 4  # Few pictures have masks, so each is also seen zoomed and shifted.
 
 
 @dataclass(frozen=True)
 class OutlinedObject:
     shared: Array  # (rows, cols, channels) its picture's maps
     fine: Array
-    pixels: Array  # Its picture's masks, mirrored if the maps are.
+    pixels: Array  # Its picture's masks, in the same view.
     number: int
     box: Array  # (4,) in cells
     class_index: int
 
 
 def train_masks(
-    trained: Trained,
-    outlines: Mapping[Path, Outlines],
+    detector: Weights,
+    outlined: Sequence[tuple[Example, Outlines]],
     labels: tuple[str, ...],
     backbone: str,
+    mirror: bool,
     schedule: Schedule,
 ) -> Weights:
     """Give the branch's weights. The shared map stays as the boxes left it."""
-    examples = [each for each in trained.examples if each.source.picture in outlines]
-    sources = [each.source for each in examples if not each.mirrored]
-    mirror = len(examples) > len(sources)
-    finer, projections = load_examples(sources, labels, backbone, {"c3": FINE}, usual_views(mirror))
+    views = usual_views(mirror, jittered=JITTERED_VIEWS)
+    sources = [source for source, _ in outlined]
+    examples, projections = load_examples(sources, labels, backbone, {"c3": FINE}, views)
     objects = []
-    for example, fine in zip(examples, finer, strict=True):
-        own = outlines[example.source.picture]
-        objects += _outlined(example, fine.maps["c3"], own, trained.weights)
+    for example, ((source, outlines), view) in zip(examples, product(outlined, views), strict=True):
+        stages = FeatureCache(backbone, view).maps(source.picture, ("c4", "c5"))
+        objects += _outlined(example, mix_stages(detector, *stages), outlines)
+    # A class has few masks. So its output is a part common to all, and a little of its own.
+    ties = np.vstack([np.tile(np.eye(4), len(labels)), OWN_SHARE * np.eye(4 * len(labels))])
+    ties, last = ties.astype(np.float32), ("masks.weight", "masks.bias")
+    free = new_weights(mask_branch_layers(len(labels) + 1))
 
-    weights = new_weights(mask_branch_layers(len(labels)))
+    def tied() -> Weights:
+        return free | {name: free[name] @ ties for name in last}
 
     def run_batch(rows: Array, random: np.random.Generator) -> Pass:
-        return backpropagate(mask_losses, weights, [objects[row] for row in rows], random)
+        batch = backpropagate(mask_losses, tied(), [objects[row] for row in rows], random)
+        untied = {name: batch.gradients[name] @ ties.T for name in last}
+        return Pass(batch.losses, batch.gradients | untied)
 
-    train(weights, run_batch, len(objects), schedule)
+    train(free, run_batch, len(objects), replace(schedule, last_layers=("masks",)))
     projection = projections["c3"]
-    return weights | {"mask_c3.weight": projection.matrix, "mask_c3.bias": projection.shift}
+    return tied() | {"mask_c3.weight": projection.matrix, "mask_c3.bias": projection.shift}
 
 
-def _outlined(
-    example: TrainingExample, fine: Array, outlines: Outlines, weights: Weights
-) -> list[OutlinedObject]:
-    c3 = fine.astype(np.float32)
-    c4, c5 = (example.maps[stage].astype(np.float32) for stage in ("c4", "c5"))
-    shared, truth = mix_stages(weights, c4, c5), example.source.truth[outlines.objects]
-    pixels = outlines.pixels[:, ::-1] if example.mirrored else outlines.pixels
+def _outlined(example: TrainingExample, shared: Array, outlines: Outlines) -> list[OutlinedObject]:
+    assert example.window is not None
+    fine, truth = example.maps["c3"].astype(np.float32), example.source.truth[outlines.objects]
+    pixels = cut_out(outlines.pixels, example.window, [UNSURE])
+    pixels = pixels[:, ::-1] if example.mirrored else pixels
     boxes = example.to_network(truth.boxes) / STRIDE
     return [
-        OutlinedObject(shared, c3, pixels, number, box, example.labels.index(label))
+        OutlinedObject(shared, fine, pixels, number, box, example.labels.index(label))
         for number, box, label in zip(outlines.numbers, boxes, truth.labels, strict=True)
+        if area(box) > 0
     ]
 
 

@@ -23,14 +23,21 @@ from algorithms.pipeline import Array
 from algorithms.two_stage.box_head import OFFSET_UNITS, run_head
 from algorithms.two_stage.roi_align import grids_over
 from algorithms.two_stage.roi_pooling import BINS, Rois, pooling_grids, round_rois
-from algorithms.two_stage.rpn import OFFSET_UNIT, SHAPES, anchors_in_cells, run_rpn
+from algorithms.two_stage.rpn import (
+    MAX_PROPOSALS,
+    OFFSET_UNIT,
+    PROPOSAL_IOU,
+    SHAPES,
+    TOP_ANCHORS,
+    anchors_in_cells,
+    run_rpn,
+)
 from algorithms.two_stage.shared_map import STRIDE, mix_stages
 from algorithms.two_stage.training.targets import RoiTargets, sample_rois
 
 ROIS = 64  # From each picture.
 DROPOUT = 0.1  # The share of the backbone's components that each pass goes without.
 CELLS = 48  # The RPN learns from this many cells of each kind: objects, false alarms, and any.
-TOP_ANCHORS, PROPOSALS, PROPOSAL_IOU = 600, 150, 0.7
 ANCHORS_PER_LOSS = 64  # The RPN's summed losses are divided by this, to weigh like the box head's.
 KNEE = 0.3  # Of the smooth L1 loss, in the units that offsets are learned in.
 BOX_WEIGHT = 0.5
@@ -125,4 +132,4 @@ def _proposals(logits: Array, offsets: Array) -> Array:
     anchors = anchors_in_cells(rows, cols).reshape(-1, 4)[best]
     boxes = clip(decode_offsets(anchors, offsets.reshape(-1, 4)[best] * OFFSET_UNIT), cols, rows)
     candidates = Candidates(Detections.of(boxes, logits.ravel()[best]))
-    return suppress(candidates, iou_threshold=PROPOSAL_IOU).detections.boxes[:PROPOSALS]
+    return suppress(candidates, iou_threshold=PROPOSAL_IOU).detections.boxes[:MAX_PROPOSALS]

@@ -67,7 +67,7 @@ def train_boxes(
     trained = train_detector(
         dataset.examples, labels, backbone, mirror, recipe, schedule, checkpoint
     )
-    return Head(method, backbone, labels, trained.for_backbone())
+    return Head(method, backbone, labels, trained)
 
 
 def train_mask_rcnn(
@@ -84,10 +84,8 @@ def train_mask_rcnn(
     dataset, _ = checked_dataset(data, backbone)
     left_alone = {example.picture for example in outlines.held_out(dataset.examples, hold_out)}
     examples = tuple(each for each in dataset.examples if each.picture not in left_alone)
-    masks = {
-        each.picture: outlines.read_outlines(each) for each in outlines.with_outlines(examples)
-    }
-    if not any(len(each.numbers) for each in masks.values()):
+    masks = [(each, outlines.read_outlines(each)) for each in outlines.with_outlines(examples)]
+    if not any(len(each.numbers) for _, each in masks):
         wanted = outlines.outline_file(dataset.examples[0])
         raise InputError(
             f"{dataset.path}: no object to train on has a mask, in a file like {wanted}"
@@ -97,8 +95,8 @@ def train_mask_rcnn(
     recipe, schedule = RECIPES["mask-rcnn"], _schedule(epochs, learning_rate)
     trained = train_detector(examples, labels, backbone, mirror, recipe, schedule, checkpoint)
     schedule = replace(schedule, epochs=mask_epochs, batch_size=MASKS_PER_BATCH)
-    branch = train_masks(trained, masks, labels, backbone, schedule)
-    return Head("mask-rcnn", backbone, labels, trained.for_backbone() | branch)
+    branch = train_masks(trained, masks, labels, backbone, mirror, schedule)
+    return Head("mask-rcnn", backbone, labels, trained | branch)
 
 
 def _schedule(epochs: int, rate: float) -> Schedule:
