@@ -39,6 +39,11 @@ def schedule_parameters(epochs: int, learning_rate: float) -> tuple[Parameter, .
     )
 
 
+def jitter_parameter(usual: int) -> Parameter:
+    about = "Further views of each picture, zoomed and shifted."
+    return Integer("jittered", usual, about, low=0, high=20, title="Jittered views")
+
+
 def checked_dataset(data: TrainingSet, backbone: str) -> tuple[Dataset, tuple[str, ...]]:
     """Give it with its labels. Meet a missing backbone or picture now, and not after minutes."""
     assert data.dataset

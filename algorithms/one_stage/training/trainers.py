@@ -5,7 +5,12 @@ from functools import partial
 from pathlib import Path
 
 from algorithms.learning.training import TrainingSet
-from algorithms.networks.head_training import checked_dataset, head_trainer, schedule_parameters
+from algorithms.networks.head_training import (
+    checked_dataset,
+    head_trainer,
+    jitter_parameter,
+    schedule_parameters,
+)
 from algorithms.networks.heads import Head
 from algorithms.networks.layers import Weights
 from algorithms.networks.optimiser import Schedule
@@ -31,12 +36,12 @@ def train_head(
     epochs: int,
     learning_rate: float,
     mirror: bool,
+    jittered: int,
 ) -> Head:
     dataset, labels = checked_dataset(data, backbone)
-    examples, projections = load_examples(
-        dataset.examples, labels, backbone, COMPONENTS, usual_views(mirror)
-    )
-    recipe = softmax_recipe(method, len(labels))
+    recipe, views = softmax_recipe(method, len(labels)), usual_views(mirror, jittered=jittered)
+    components = {stage: COMPONENTS[stage] for stage in recipe.stages}
+    examples, projections = load_examples(dataset.examples, labels, backbone, components, views)
     weights = learn_weights(examples, projections, recipe, epochs, learning_rate, checkpoint)
     return Head(method, backbone, labels, weights)
 
@@ -61,5 +66,9 @@ def learn_weights(
     return weights
 
 
-SSD = head_trainer(partial(train_head, "ssd"), BACKBONE, *schedule_parameters(2, 0.004))
-RETINANET = head_trainer(partial(train_head, "retinanet"), BACKBONE, *schedule_parameters(4, 0.004))
+SSD = head_trainer(
+    partial(train_head, "ssd"), BACKBONE, *schedule_parameters(2, 0.004), jitter_parameter(0)
+)
+RETINANET = head_trainer(
+    partial(train_head, "retinanet"), BACKBONE, *schedule_parameters(4, 0.004), jitter_parameter(0)
+)
