@@ -1,5 +1,7 @@
 """Fast R-CNN (Girshick 2015): the network runs once, and each proposal is cut from its map."""
 
+from dataclasses import replace
+
 from algorithms.boxes.nms import NMS
 from algorithms.boxes.scored import PROBABILITY_THRESHOLD
 from algorithms.boxes.steps import result_step
@@ -21,7 +23,7 @@ METHOD = Method(
         steps.ROIS_STEP,
         steps.POOLING_STEP,
         steps.softmax_step(POOLING),
-        *steps.decision_steps(PROBABILITY_THRESHOLD, iou_threshold=0.3),
+        *steps.decision_steps(replace(PROBABILITY_THRESHOLD, default=0.9), iou_threshold=0.4),
         result_step(NMS),
     ),
     models=models_of("fast-rcnn", fast_layers),

@@ -1,5 +1,7 @@
 """Faster R-CNN (Ren et al. 2015): the proposals come from the shared map too."""
 
+from dataclasses import replace
+
 from algorithms.boxes.detections import TRUTH
 from algorithms.boxes.nms import NMS
 from algorithms.boxes.scored import PROBABILITY_THRESHOLD
@@ -24,7 +26,7 @@ METHOD = Method(
         steps.ROIS_STEP,
         steps.POOLING_STEP,
         steps.softmax_step(POOLING),
-        *steps.decision_steps(PROBABILITY_THRESHOLD, iou_threshold=0.4),
+        *steps.decision_steps(replace(PROBABILITY_THRESHOLD, default=0.7), iou_threshold=0.3),
         result_step(NMS),
     ),
     models=models_of("faster-rcnn", faster_layers),

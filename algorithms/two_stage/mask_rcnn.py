@@ -1,5 +1,7 @@
 """Mask R-CNN (He et al. 2017): Faster R-CNN that pools without rounding, and outlines objects."""
 
+from dataclasses import replace
+
 from algorithms.boxes.nms import NMS
 from algorithms.boxes.scored import PROBABILITY_THRESHOLD
 from algorithms.boxes.steps import result_step
@@ -35,7 +37,7 @@ METHOD = Method(
         steps.ROIS_STEP,
         Step(ALIGN.made_by(sample_grids, ROIS), _ALIGN, plain=(align_one, sample_at)),
         steps.softmax_step(ALIGN),
-        *steps.decision_steps(PROBABILITY_THRESHOLD, iou_threshold=0.4),
+        *steps.decision_steps(replace(PROBABILITY_THRESHOLD, default=0.65), iou_threshold=0.35),
         Step(MASKS.made_by(predict_masks, FEATURES, SHARED_MAP, NMS, MODEL)),
         Step(PASTED.made_by(paste_masks, INPUT, MASKS), (_MASK_THRESHOLD,)),
         result_step(NMS),

@@ -29,7 +29,7 @@ _WARP = (
     Choice("warp", "stretch", "Stretch the box, or keep its shape in a square, filled or blank.",
            options=WARP_KINDS, title="Warp"),
 )
-_THRESHOLD = Real("score_threshold", 0.0, "The least SVM margin that counts as a detection.",
+_THRESHOLD = Real("score_threshold", 0.15, "The least SVM margin that counts as a detection.",
                   low=-2, high=4, title="Score threshold", usual=(-1.5, 2))
 # fmt: on
 

@@ -47,7 +47,7 @@ METHOD = Method(
             role="candidates",
             plain=(levels, lay_anchors),
         ),
-        *detection_steps(stages.predict_boxes, BIFPN, score_threshold=0.6, iou_threshold=0.45),
+        *detection_steps(stages.predict_boxes, BIFPN, score_threshold=0.7, iou_threshold=0.35),
         Step(SCALING.made_by(scale_up), (_PHI,)),
         result_step(NMS),
     ),

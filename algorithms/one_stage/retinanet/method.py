@@ -23,7 +23,7 @@ _GAMMA = Real("gamma", head.GAMMA, "γ: how much the loss of easy anchors is tur
               high=5, step=0.1, title="Focal loss γ")
 # fmt: on
 _PREDICTIONS, *_DECISIONS = detection_steps(
-    stages.predict_boxes, PYRAMID, score_threshold=0.7, iou_threshold=0.45
+    stages.predict_boxes, PYRAMID, score_threshold=0.73, iou_threshold=0.3
 )
 
 METHOD = Method(

@@ -30,7 +30,7 @@ METHOD = Method(
             role="candidates",
             plain=(head.levels, lay_anchors),
         ),
-        *detection_steps(stages.predict_boxes, MAPS, score_threshold=0.75, iou_threshold=0.45),
+        *detection_steps(stages.predict_boxes, MAPS, score_threshold=0.85, iou_threshold=0.35),
         matching_step(head.POSITIVE_IOU, head.NEGATIVE_IOU),
         Step(MINING.made_by(stages.mine_negatives, PREDICTIONS, MATCHING), (_RATIO,)),
         result_step(NMS),

@@ -8,7 +8,7 @@ import numpy as np
 
 from algorithms.learning.training import Trainer, TrainingSet
 from algorithms.networks.backbone import EFFICIENTNET
-from algorithms.networks.head_training import checked_dataset, schedule_parameters
+from algorithms.networks.head_training import checked_dataset, jitter_parameter, schedule_parameters
 from algorithms.networks.heads import Head, write_head
 from algorithms.networks.layers import Shapes, Weights
 from algorithms.networks.optimiser import Schedule
@@ -81,8 +81,7 @@ def train_efficientdet(
 
 _PARAMETERS = (
     *schedule_parameters(2, 0.004),
-    Integer("jittered", 2, "Further views of each picture, zoomed and shifted.", low=0, high=16,
-            title="Jittered views"),
+    jitter_parameter(2),
     Integer("bifpn_layers", 1, "How often the BiFPN is repeated.", low=1, high=8,
             title="BiFPN layers"),
 )  # fmt: skip

@@ -27,7 +27,7 @@ from algorithms.pipeline import Array
 
 BOX_WEIGHT, CLASS_WEIGHT = 1.5, 0.5  # Beside the confidence of a box that answers for an object.
 LONE_WEIGHT = 4.0  # Of such a box in v1 and v2, where it is the only one.
-NO_OBJECT = 1.5  # The weight of the confidence of any other box in those two. In v3 it is 1.
+NO_OBJECT = 1.5  # The weight of the confidence of any other box, in all three.
 FORGIVEN_IOU = 0.5  # From v2 on, a box that overlaps an object this much is not blamed for it.
 # In v3, an object has the cells within this share of its size of its centre, on any grid,
 NEIGHBOURHOOD = 0.15
@@ -68,7 +68,7 @@ def v1_losses(example: TrainingExample, sample: Sample, outputs: Tensor) -> Loss
     chosen = cells * each + iou(boxes[cells], example.objects[owners, None]).argmax(axis=1)
     box, overlaps = giou_loss(starts[chosen], offsets[chosen], example.objects[owners])
     classes = cross_entropy(outputs[cells][:, 5 * each :], example.classes[owners])
-    blame = NO_OBJECT * (sample.matched != IGNORED).repeat(each)
+    blame = (sample.matched != IGNORED).repeat(each)
     return _lone_losses(box, classes, _confidence(numbers, blame, chosen, overlaps, LONE_WEIGHT))
 
 
@@ -79,7 +79,7 @@ def v2_losses(example: TrainingExample, sample: Sample, outputs: Tensor) -> Loss
     offsets = _offsets(sample.anchors, outputs, np.array(head_v2.STRIDE))
     box, overlaps = giou_loss(sample.anchors[chosen], offsets[chosen], example.objects[owners])
     classes = cross_entropy(outputs[chosen][:, 5:], example.classes[owners])
-    blame = NO_OBJECT * _blame(example, sample, offsets.value)
+    blame = _blame(example, sample, offsets.value)
     return _lone_losses(box, classes, _confidence(outputs, blame, chosen, overlaps, LONE_WEIGHT))
 
 
@@ -118,7 +118,7 @@ def _confidence(
     numbers: Tensor, blame: Array, chosen: Array, overlaps: Array, weight: Array | float
 ) -> Tensor:
     """The `chosen` boxes should say their own IoU, and the blamed ones 0."""
-    targets, weights = np.zeros(len(blame)), blame.astype(np.float64)
+    targets, weights = np.zeros(len(blame)), NO_OBJECT * blame
     targets[chosen], weights[chosen] = overlaps, weight
     return (binary_cross_entropy(numbers[:, 4], targets) * weights).sum()
 

@@ -11,7 +11,12 @@ from algorithms.boxes.decoding import centre_and_size
 from algorithms.formats.pictures import picture_size
 from algorithms.formats.truth import Example
 from algorithms.learning.training import Trainer, TrainingSet
-from algorithms.networks.head_training import checked_dataset, head_trainer, schedule_parameters
+from algorithms.networks.head_training import (
+    checked_dataset,
+    head_trainer,
+    jitter_parameter,
+    schedule_parameters,
+)
 from algorithms.networks.heads import Head
 from algorithms.networks.layers import Weights
 from algorithms.networks.training_examples import load_examples, usable_objects
@@ -80,8 +85,7 @@ def _trainer(
     method: str, epochs: int, jittered: int, build: Build, *more: Parameter
 ) -> Trainer[Head]:
     sizes = (
-        Integer("jittered", jittered, "Further views of each picture, zoomed and shifted.",
-                low=0, high=20, title="Jittered views"),
+        jitter_parameter(jittered),
         Integer("width", build.width, "The channels of the head.",
                 low=32, high=512, title="Channels"),
         Integer("blocks", build.blocks, "Its residual 3x3 layers.",

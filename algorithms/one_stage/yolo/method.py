@@ -18,7 +18,7 @@ METHOD = Method(
         GRID_STEP,
         anchors_step(head_v2.ANCHORS),
         Step(TENSOR.made_by(look_once, GRID, MODEL), role="features", plain=(run_network,)),
-        *reading_steps(score_threshold=0.3, iou_threshold=0.35),
+        *reading_steps(score_threshold=0.43, iou_threshold=0.4),
         result_step(NMS),
     ),
     models=V2_MODELS,

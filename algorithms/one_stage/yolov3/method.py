@@ -26,7 +26,7 @@ METHOD = Method(
             plain=(head_v3.route, head_v3.three_maps),
         ),
         Step(TENSOR.made_by(stages.list_numbers, ROUTE, MODEL)),
-        *reading_steps(score_threshold=0.4, iou_threshold=0.45),
+        *reading_steps(score_threshold=0.57, iou_threshold=0.4),
         Step(SIZES.made_by(stages.sizes_by_grid, GRID, THRESHOLD, NMS)),
         result_step(NMS),
     ),

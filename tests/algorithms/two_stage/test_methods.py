@@ -20,10 +20,6 @@ ASTRONAUT = np.array([20.0, 15, 365, 512])
 CACHE = Cache(1 << 29)
 
 
-def fault_of_the_model(reason, raises=AssertionError):
-    return pytest.mark.xfail(reason=reason, raises=raises, strict=True)
-
-
 def run_on(name, picture, truth=None, cache=CACHE, **settings):
     sources = {"picture": picture, "truth": truth}
     return Run(get_method(name), sources, QUICK.get(name, {}) | settings, cache)
@@ -38,6 +34,11 @@ def test_the_shipped_heads_find_the_motorcycle(name):
     best = motorcycle(name)["result"].detections[:1]
     assert best.labels.tolist() == ["motorbike"]
     assert iou(best.boxes[0], MOTORCYCLE) > 0.6
+
+
+def test_of_all_its_proposals_rcnn_prefers_the_whole_motorcycle():
+    best = motorcycle("rcnn", max_proposals=300)["result"].detections[:1]
+    assert best.labels.tolist() == ["motorbike"] and iou(best.boxes[0], MOTORCYCLE) > 0.6
 
 
 @pytest.mark.parametrize("name", FAMILY)
@@ -88,10 +89,7 @@ def test_the_suggested_threshold_alone_recovers_it(name):
     assert explain(strict.changed(fix), MOTORCYCLE).found
 
 
-CROWDED = fault_of_the_model("the best anchors all lie on the one large object", IndexError)
-
-
-@pytest.mark.parametrize("settings", [pytest.param({}, marks=CROWDED), {"top_anchors": 6000}])
+@pytest.mark.parametrize("settings", [{}, {"top_anchors": 6000}])
 def test_explain_follows_an_object_through_the_proposal_network(settings):
     run = motorcycle("faster-rcnn", score_threshold=0.001, **settings)
     boxes = run["proposals"].detections.boxes
@@ -112,7 +110,6 @@ def test_one_roi_worked_out_alone_scores_as_in_the_batch():
     np.testing.assert_allclose(alone, run["scores"].logits[300], atol=1e-3)
 
 
-@fault_of_the_model("the mask leaves out her face")
 def test_the_mask_follows_the_astronaut():
     run = run_on("mask-rcnn", data.astronaut())
     own = run["pasted"].owner == run["masks"].detections.best_on(ASTRONAUT)
