@@ -66,8 +66,11 @@ def write_files(folder):
     return folder / "truth.json", folder / "found.json"
 
 
-def last_line(*command):
-    return subprocess.run(command, capture_output=True, check=True).stdout.splitlines()[-1]
+def last_line(folder, *command):
+    """Both sides keep their bytecode after the first turn, as installed packages do."""
+    settings = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": folder}
+    ended = subprocess.run(command, capture_output=True, check=True, env=settings)
+    return ended.stdout.splitlines()[-1]
 
 
 def measure():
@@ -80,11 +83,11 @@ def measure():
         options, figures = ("--detections", found, "--metric", "coco", "--json"), {}
 
         def ours():
-            printed = last_line(sys.executable, MAIN, "evaluate", truth, *options)
+            printed = last_line(folder, sys.executable, MAIN, "evaluate", truth, *options)
             figures["ours"] = json.loads(printed)["map"]
 
         def theirs():
-            figures["theirs"] = float(last_line(python, "-c", PEER, truth, found))
+            figures["theirs"] = float(last_line(folder, python, "-c", PEER, truth, found))
 
         times = side_by_side(ours, theirs, repeats=3)
     assert abs(figures["ours"] - figures["theirs"]) < 1e-9, figures
