@@ -9,12 +9,13 @@ import hashlib
 import io
 import itertools
 import json
+import re
 import zipfile
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import BinaryIO, Literal
 
 from PIL import Image
 from pydantic import ValidationError
@@ -31,6 +32,7 @@ VERSION = 2
 MAX_UNPACKED = 2 * 10**9  # bytes, counting pictures as their pixels
 MAX_SCRIPT = 20 * 10**6  # bytes of lecture.json
 _SCRIPT = "lecture.json"
+_COPIED = Path("the copied scenes")
 
 
 class _Script(Record):
@@ -99,6 +101,22 @@ def save_lecture(stamp: Stamp, lecture: Lecture) -> Stamp:
 
 
 def write_lecture(path: Path, lecture: Lecture, stamp: Stamp | None = None) -> None:
+    whole = _self_contained(path, lecture)
+    with atomic_write(path, stamp) as temporary:
+        _write_archive(temporary, whole)
+
+
+def lecture_as_bytes(lecture: Lecture) -> bytes:
+    _write_archive(buffer := io.BytesIO(), _self_contained(_COPIED, lecture))
+    return buffer.getvalue()
+
+
+def lecture_from_bytes(content: bytes) -> Lecture:
+    return _read_archive(_COPIED, io.BytesIO(content), None)
+
+
+def _self_contained(path: Path, lecture: Lecture) -> Lecture:
+    """With the samples that it shows, and without what it no longer does."""
     files, stored = dict(lecture.files), {}
     for name in {p.sample for s in lecture.scenes for p in s.pictures.values() if p.sample}:
         content = encode_picture(read_picture(SAMPLES[name].path))
@@ -106,15 +124,23 @@ def write_lecture(path: Path, lecture: Lecture, stamp: Stamp | None = None) -> N
         stored[name] = StoredPicture(name=SAMPLES[name].path.name, file=digest(content))
 
     def with_files(scene: Scene) -> Scene:
-        pictures = {role: stored.get(p.sample or "", p) for role, p in scene.pictures.items()}
+        pictures = {
+            role: stored.get(picture.sample or "", picture)
+            for role, picture in scene.pictures.items()
+            if scene.kind != "text" or re.search(rf"[(<:]\s*{re.escape(role)}(?!\w)", scene.text)
+        }
         return scene.model_copy(update={"pictures": pictures})
 
     scenes = tuple(map(with_files, lecture.scenes))
     used = {name: files[name] for scene in scenes for name in sorted(scene.digests)}
     _check_size(path, scenes, used)  # Never write what could not be opened again.
-    with atomic_write(path, stamp) as temporary, zipfile.ZipFile(temporary, "w") as archive:
-        write_script(archive, lecture.title, scenes)
-        for name, content in used.items():
+    return Lecture(lecture.title, scenes, used)
+
+
+def _write_archive(target: Path | BinaryIO, lecture: Lecture) -> None:
+    with zipfile.ZipFile(target, "w") as archive:
+        write_script(archive, lecture.title, lecture.scenes)
+        for name, content in lecture.files.items():
             checkpoint()
             archive.writestr(f"files/{name}", content)
 
@@ -130,25 +156,29 @@ def write_script(archive: zipfile.ZipFile, title: str, scenes: tuple[Scene, ...]
 def read_lecture(path: Path, folder: Path | None = None) -> Lecture:
     """A recovery copy has a `folder` for the files that are not in the archive."""
     with naming(path), path.open("rb") as file:
-        try:
-            with zipfile.ZipFile(file) as archive:
-                _refuse_over(path, sum(entry.file_size for entry in archive.infolist()))
-                if archive.getinfo(_SCRIPT).file_size > MAX_SCRIPT:
-                    raise InputError(f"{path}: its {_SCRIPT} is over {MAX_SCRIPT // 10**6} MB")
-                script = _parse(path, _member(archive, _SCRIPT))
-                wanted = {name for scene in script.scenes for name in scene.digests}
-                inside = set(archive.namelist())
-                files = {
-                    name: read_bytes(folder / name, MAX_UNPACKED)
-                    if folder and f"files/{name}" not in inside
-                    else _member(archive, f"files/{name}")
-                    for name in wanted
-                }
-        except (
-            zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, OSError, RuntimeError
-        ) as error:  # fmt: skip
-            cause = str(error.args[-1] if error.args else "it ends early")
-            raise InputError(f"{path}: not a detscope lecture, or damaged ({cause})") from error
+        return _read_archive(path, file, folder)
+
+
+def _read_archive(path: Path, file: BinaryIO, folder: Path | None) -> Lecture:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            _refuse_over(path, sum(entry.file_size for entry in archive.infolist()))
+            if archive.getinfo(_SCRIPT).file_size > MAX_SCRIPT:
+                raise InputError(f"{path}: its {_SCRIPT} is over {MAX_SCRIPT // 10**6} MB")
+            script = _parse(path, _member(archive, _SCRIPT))
+            wanted = {name for scene in script.scenes for name in scene.digests}
+            inside = set(archive.namelist())
+            files = {
+                name: read_bytes(folder / name, MAX_UNPACKED)
+                if folder and f"files/{name}" not in inside
+                else _member(archive, f"files/{name}")
+                for name in wanted
+            }
+    except (
+        zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, OSError, RuntimeError
+    ) as error:  # fmt: skip
+        cause = str(error.args[-1] if error.args else "it ends early")
+        raise InputError(f"{path}: not a detscope lecture, or damaged ({cause})") from error
     if any(digest(content) != name for name, content in files.items()):
         raise InputError(f"{path}: damaged (a picture or model in it has changed)")
     if folder is None:  # Work that has grown too large to save must still come back.

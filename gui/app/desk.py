@@ -3,12 +3,15 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QWidget
 
 from algorithms.foreign.function.host import is_calling
 from algorithms.formats.samples import LECTURE_SUFFIX
 from algorithms.formats.video import VIDEO_SUFFIXES
+from algorithms.pipeline import InputError
 from gui.shell.frame import Frame
+from gui.shell.keys import key_name, shortcuts
 from gui.shell.lesson_view import exercise_here
 from gui.shell.memory import Remembered
 from gui.tools.lectures.panel import LecturePanel
@@ -47,6 +50,8 @@ class Desk(Frame):
         self.view.transport.pause()
         self.message.hide()
         self.own_code.stop()
+        if self.presenter.dismiss():
+            return
         if self.view.enlarged:
             self.view.enlarge()
         elif self.presenter.active:
@@ -76,11 +81,23 @@ class Desk(Frame):
     def open_tool(self, tool: Tool) -> QWidget:
         if tool.title not in self.tools:
             self.tools[tool.title] = tool.build(self.workspace, self)
+            for keys in shortcuts("Ctrl+M") if tool.scene else ():
+                QShortcut(keys, self.tools[tool.title], partial(self.add_scene_of, tool))
         widget = self.tools[tool.title]
         widget.show()
         widget.raise_()
         widget.activateWindow()
         return widget
+
+    def add_scene_of(self, tool: Tool) -> None:
+        if tool.title not in self.tools:
+            self.open_tool(tool)
+            self.workspace.status.emit(f"Set it up, and press {key_name('Ctrl+M')} there.")
+            return
+        try:
+            self.lectures.add_from(self.tools[tool.title])
+        except InputError as error:
+            self.workspace.message.emit(str(error))
 
     def _open_exercise(self) -> None:
         from gui.tools.check.checker import Checker

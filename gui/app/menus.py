@@ -196,10 +196,18 @@ class Menus:
     def _lecture(self, menu: QMenu) -> None:
         lectures, presenter = self.window.lectures, self.window.presenter
         self.add(menu, "Present", presenter.toggle, "F5")
+        self.add(menu, "Get ready", lectures.get_ready)
+        self.add(menu, "Grid of scenes", presenter.toggle_grid, "G")
+        self.add(menu, "Back from a jump", presenter.go_back, "Backspace")
+        self.add(menu, "Restore the scene", presenter.restore, "R")
+        self.add(menu, "Pen", presenter.pen.toggle, "Ctrl+P")
+        self.add(menu, "Erase the ink", presenter.pen.erase, "E")
         self.add(menu, "Spotlight", presenter.spotlight.toggle, "Ctrl+L", "F6")
         self.add(menu, "Blank the screen while presenting", presenter.blank, "B", ".")
         menu.addSeparator()
         self.add(menu, "Add this scene", lectures.add_scene, "Ctrl+M")
+        self._scenes(lectures.more)
+        menu.addMenu(lectures.more)
         self.add(menu, "New lecture", lectures.new, Standard.New)
         self.add(menu, "Open lecture…", lectures.choose)
         self.add(menu, "Recover unsaved scenes", lectures.recover)
@@ -219,6 +227,19 @@ class Menus:
         menu.addSeparator()
         for name, title in lecture_titles().items():
             self.add(menu, title, partial(lectures.open, name))
+
+    def _scenes(self, menu: QMenu) -> None:
+        lectures = self.window.lectures
+        menu.setTitle("Other scenes and changes")
+        self.add(menu, "Add a text slide", lectures.add_text)
+        self.add(menu, "Add the answer to “Why not here?”", lectures.add_answer)
+        for tool in TOOLS:
+            if tool.scene:
+                self.add(menu, f"Add {tool.scene}", partial(self.window.add_scene_of, tool))
+        menu.addSeparator()
+        self.add(menu, "Copy the chosen scenes", lectures.copy, "Ctrl+Alt+C")
+        self.add(menu, "Paste scenes", lectures.paste, "Ctrl+Alt+V")
+        self.add(menu, "Use this picture throughout the section", lectures.use_picture_throughout)
 
     def _tools(self, menu: QMenu) -> None:
         for tool in TOOLS:

@@ -48,7 +48,7 @@ class SceneView:
     kind: str
     page: Page
     text: StepText
-    picture: Array | None = None  # What it is about, if that is not the run's picture.
+    picture: Array | None = None  # What the class may see while a question is open.
 
 
 @dataclass(frozen=True)

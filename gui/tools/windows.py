@@ -20,6 +20,7 @@ class Tool:
     module: str  # Imported on first use.
     widget: str  # A QWidget class that takes the workspace.
     figure: bool = False  # Is a picture of it worth a slide?
+    scene: str = ""  # What it adds to a lecture, if anything.
 
     def build(self, workspace: Workspace, parent: QWidget) -> QWidget:
         widget: QWidget = getattr(import_module(self.module), self.widget)(workspace)
@@ -43,14 +44,35 @@ class Tool:
 
 
 CHECKER = Tool("Check my code", "Ctrl+Shift+K", "gui.tools.check.checker", "Checker")
-VIDEO = Tool("Video over time", "Ctrl+Shift+V", "gui.tools.video.window", "VideoTool", figure=True)
+VIDEO = Tool(
+    "Video over time",
+    "Ctrl+Shift+V",
+    "gui.tools.video.window",
+    "VideoTool",
+    figure=True,
+    scene="the stretch of video",
+)
 TOOLS = (
     Tool("Inspect arrays and source", "Ctrl+I", "gui.tools.inspector", "Inspector"),
-    Tool("Tuning bench", "Ctrl+E", "gui.tools.tuning.bench", "Bench", figure=True),
+    Tool(
+        "Tuning bench",
+        "Ctrl+E",
+        "gui.tools.tuning.bench",
+        "Bench",
+        figure=True,
+        scene="the bench's chart",
+    ),
     CHECKER,
     VIDEO,
     Tool("Teach it my object", "Ctrl+Shift+T", "gui.tools.teach.teacher", "Teacher"),
-    Tool("Compare methods", "Ctrl+J", "gui.tools.compare.window", "Compare", figure=True),
+    Tool(
+        "Compare methods",
+        "Ctrl+J",
+        "gui.tools.compare.window",
+        "Compare",
+        figure=True,
+        scene="the comparison",
+    ),
     Tool(
         "Diagnose an ONNX model",
         "Ctrl+Shift+D",
@@ -58,5 +80,12 @@ TOOLS = (
         "Diagnoser",
         figure=True,
     ),
-    Tool("History", "Ctrl+Shift+H", "gui.tools.history.window", "History", figure=True),
+    Tool(
+        "History",
+        "Ctrl+Shift+H",
+        "gui.tools.history.window",
+        "History",
+        figure=True,
+        scene="History's page",
+    ),
 )

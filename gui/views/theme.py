@@ -117,6 +117,9 @@ class Theme:
         QLabel#title {{ font-size: {self.em(1.45)}px; font-weight: bold; }}
         QLabel#body {{ font-size: {self.em(1.08)}px; }}
         QLabel#question {{ font-size: {self.em(1.9)}px; font-weight: bold; }}
+        QLabel#choices {{ font-size: {self.em(1.45)}px; }}
+        QLabel#verdict {{ font-size: {self.em(1.2)}px; font-weight: bold;
+                          color: {ink("current")}; }}
         QLabel#try {{ color: {ink("current")}; }}
         QLabel#caption {{ font-size: {self.em(0.92) if self.presenting else size}px;
                           font-weight: bold; }}

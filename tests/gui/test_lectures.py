@@ -214,8 +214,7 @@ def test_each_shipped_lecture_plays_by_keyboard_alone(app, request, name):
 def test_the_next_scene_is_computed_ahead(app):
     app.open("nms").window.lectures.open(FIXTURE)
     document = app.settle(background=True).window.lectures.document
-    scene, opened = document.ahead
-    assert scene is document.lecture.scenes[1] and opened.run.is_ready("nms")
+    assert document.shelf.opened(document.lecture.scenes[1]).run.is_ready("nms")
 
 
 def test_the_spotlight_follows_the_pointer_and_type_is_large(app):

@@ -17,7 +17,8 @@ LINE_UPS = {
     "Rigid or deformable": ("hog", "dpm"),
     "Twenty years": ("hog", "dpm", "faster-rcnn", "detr"),
     "Two stages": ("faster-rcnn", "fast-rcnn", "rcnn"),
-    "One pass": ("yolov1", "yolo", "yolov3", "ssd", "retinanet", "detr"),
+    "One pass": ("yolo", "ssd", "retinanet", "detr"),
+    "Three YOLOs": ("yolov3", "yolov1", "yolo"),
 }
 
 

@@ -190,7 +190,9 @@ class Compare(QWidget):
 
         self.workspace.fetch_needed.emit(missing, Request(then=retry))
 
-    def _current(self) -> list[Outcome | None]:
+    def current(self) -> list[Outcome | None]:
+        """The outcomes, with None for each that is out of date."""
+
         def is_current(outcome: Outcome, contender: Contender) -> bool:
             then, now = outcome.picture, self.picture.source
             return (outcome.contender, then.key, then.file) == (contender, now.key, now.file)
@@ -210,7 +212,7 @@ class Compare(QWidget):
 
     def _advance(self, only_compare: bool = False) -> None:
         """Run the first contender that is out of date, if any, and compare all that are not."""
-        current, picture = self._current(), self.picture.source
+        current, picture = self.current(), self.picture.source
         place = current.index(None) if None in current else 0
         contender, before = self.state.contenders[place], self.outcomes[place]
         by_class, chosen = not self.state.any_class, self.state.chosen
@@ -235,7 +237,7 @@ class Compare(QWidget):
         self._draw()
 
     def _draw(self) -> None:
-        current, count = self._current(), len(self.state.contenders)
+        current, count = self.current(), len(self.state.contenders)
         self._table.present(count, self.picture.source.pixels)
         for place, card in enumerate(self.cards[:count]):
             card.remove.setVisible(count > FEWEST)
@@ -302,7 +304,7 @@ class Compare(QWidget):
 
     def _class_of(self, members: Array) -> str:
         """What the first contender to have a finding calls it."""
-        for outcome, index in zip(self._current(), members, strict=True):
+        for outcome, index in zip(self.current(), members, strict=True):
             if outcome and outcome.finished and index != NO_BOX and not self.state.any_class:
                 return str(outcome.finished.detections.labels[index])
         return ANY_CLASS
@@ -311,7 +313,7 @@ class Compare(QWidget):
         self, place: int, step: str, missed: Array | None = None, label: str = ANY_CLASS
     ) -> None:
         """Bring the main window to a contender; with a box, ask why it is not found."""
-        outcome = self._current()[place]
+        outcome = self.current()[place]
         if not (outcome and outcome.finished):
             return
 

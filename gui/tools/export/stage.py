@@ -18,6 +18,7 @@ from gui.shell.lesson_view import LessonView
 from gui.shell.opening import Opened, Request
 from gui.shell.workspace import Workspace
 from gui.tools.export.figures import paint, photograph, writing_pdf
+from gui.tools.lectures.edits import name_of
 from gui.tools.lectures.scenes import prepare, show_scene
 from gui.views.controls import Segments
 from gui.views.layer import rgb_of
@@ -56,6 +57,12 @@ def without_controls(widget: QWidget) -> Iterator[None]:
             focused.setFocus()
 
 
+def _printed(scene: Scene) -> str:
+    choices = "    ".join(f"{letter}: {text}" for letter, text in scene.lettered.items())
+    answer = f"Answer {scene.verdict}" if scene.answer else ""
+    return "\n".join(filter(None, (scene.question, choices, answer, scene.caption)))
+
+
 class Stage:
     def __init__(self, size: QSize, tell: Tell = lambda fraction: None) -> None:
         self.workspace = Workspace()
@@ -74,6 +81,9 @@ class Stage:
         return self
 
     def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
+        self.close()
+
+    def close(self) -> None:
         self.workspace.workers.close()
         self.view.close()
         for part in (self.view, self.workspace):
@@ -116,15 +126,14 @@ class Stage:
                 encoder.join(60)
 
     def save_handout(self, path: Path, lecture: Lecture) -> None:
-        """A page for each scene, with its question above its note."""
+        """A page for each scene, with its question above its caption. The notes stay out."""
         if not lecture.scenes:
             raise InputError("the lecture has no scenes")
         with writing_pdf(path, self.view.size(), lecture.title or path.stem) as (pdf, painter):
             for number, scene in enumerate(lecture.scenes):
                 self.fraction = number / len(lecture.scenes)
-                note = "\n".join(filter(None, (scene.question, scene.caption)))
                 try:
-                    words = {"title": f"{number + 1}. {scene.title}", "caption": note}
+                    words = {"title": f"{number + 1}. {name_of(scene)}", "caption": _printed(scene)}
                     self.show_scene(lecture, scene.model_copy(update=words))
                 except SettingsConflict:
                     pass  # The scene is there to show that very message.

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QRectF, QSignalBlocker, QSize
+from PySide6.QtCore import QRectF, QSignalBlocker, QSize, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from algorithms.pipeline import Choice, Parameter, Real, Value
 from algorithms.pipeline.parameters import Flag, as_text
-from gui.shell.lesson import outline_of
 from gui.shell.slide import leading_parameters
 from gui.shell.workspace import Workspace
 from gui.views.controls import Segments, slider
@@ -80,32 +79,31 @@ class Dials(QWidget):
 
 
 class Waymarks(QWidget):
-    """The strip, cut down to a dash for each stop. The current one fills up build by build."""
+    """A dash for each scene, or else each step. The current one fills up build by build."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    chosen = Signal(int)
+
+    def __init__(self) -> None:
         super().__init__()
-        self._workspace, self._share = workspace, 1.0
+        self._current, self._count, self._share = 0, 1, 1.0
         self.hide()
 
-    def present(self, share: float) -> None:
-        self._share = share
+    def present(self, current: int, count: int, share: float) -> None:
+        self._current, self._count, self._share = current, count, share
         self.update()
 
     def sizeHint(self) -> QSize:
         return QSize(0, 10)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        steps = outline_of(self._workspace.method).stops
-        current, pitch = steps.index(self._workspace.step), self.width() / len(steps)
+        pitch = self.width() / self._count
+        length = max(pitch - 6, 0.7 * pitch)
         with QPainter(self) as painter:
-            for index in range(len(steps)):
-                dash = QRectF(index * pitch, 0, pitch - 6, self.height())
-                painter.fillRect(
-                    dash, QColor(theme.fill("neutral" if index < current else "border"))
-                )
-            dash = QRectF(current * pitch, 0, (pitch - 6) * self._share, self.height())
+            for index in range(self._count):
+                colour = QColor(theme.fill("neutral" if index < self._current else "border"))
+                painter.fillRect(QRectF(index * pitch, 0, length, self.height()), colour)
+            dash = QRectF(self._current * pitch, 0, length * self._share, self.height())
             painter.fillRect(dash, QColor(theme.fill("current")))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        steps = outline_of(self._workspace.method).stops
-        self._workspace.go_to(steps[int(event.position().x() * len(steps) / self.width())])
+        self.chosen.emit(int(event.position().x() * self._count / self.width()))

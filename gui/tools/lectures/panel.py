@@ -1,25 +1,38 @@
 """The side panel in which a lecture is put together."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QLineEdit, QListWidget, QPlainTextEdit, QWidget
+from PySide6.QtCore import QMimeData, Qt, Signal
+from PySide6.QtWidgets import QApplication, QMenu, QPushButton, QWidget
 
-from algorithms.formats.lectures import Lecture
+from algorithms.formats.lectures import Lecture, lecture_as_bytes, lecture_from_bytes
+from algorithms.formats.pictures import PICTURE_SUFFIXES
 from algorithms.formats.samples import LECTURE_SUFFIX
+from algorithms.formats.scenes import Scene
 from algorithms.pipeline import InputError
-from gui.shell.dialogs import choose_destination, choose_file, confirm
+from gui.shell.dialogs import choose_destination, choose_file, confirm, file_filter
 from gui.shell.keys import key_name
 from gui.shell.lesson_view import LessonView
 from gui.shell.workspace import Workspace
+from gui.tools.lectures import edits
 from gui.tools.lectures.document import Document
+from gui.tools.lectures.readying import Readying
+from gui.tools.lectures.scene_list import SceneList
+from gui.tools.lectures.scenes import Snapshot
+from gui.tools.lectures.words import Words
+from gui.views import plural
 from gui.views.layout import button, column, control, fill, label, row
 
 _KINDS = f"Lectures (*{LECTURE_SUFFIX})"
+_SCENES = "application/x-detscope-scenes"  # on the clipboard
 _EMPTY = (
-    "Set up the window as you want to show it, then add it as a scene. The Lecture menu has three "
+    "Set up the window as you want to show it, then add it as a scene. The Lecture menu has "
     "lectures to start from."
 )
+_NEW_SLIDE = "Write **Markdown** in the side panel, with formulas such as $x^2$."
 
 
 class LecturePanel(QWidget):
@@ -32,44 +45,106 @@ class LecturePanel(QWidget):
         self.workspace, self._view = workspace, view
         self.document = document = Document(view)
         self.name = label(style="muted", wrap=True)
-        self.scenes = control(QListWidget(), "Scenes")
-        self.scenes.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.scenes, self.words = SceneList(document), Words(document)
+        self.readying = Readying(workspace, document)
+        self.title, self.caption = self.words.title, self.words.caption
+        self.question = self.words.question
+        self.more = QMenu(self)  # The window adds the tools, and shows it in its menus too.
         self.scenes.currentRowChanged.connect(document.show)
         self.scenes.itemClicked.connect(self._revisit)
         self.scenes.itemActivated.connect(self._revisit)
-        self.title = control(QLineEdit(placeholderText="Title"), "Title", tab_only=False)
-        prompt = "Caption: the class sees this in place of the step's text"
-        note = QPlainTextEdit(placeholderText=prompt, tabChangesFocus=True)
-        self.caption = control(note, "Caption", tab_only=False)
-        self.question = control(
-            QLineEdit(placeholderText="Ask the class first…"), "Question", tab_only=False
+        self.scenes.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.scenes.customContextMenuRequested.connect(
+            lambda point: self.more.popup(self.scenes.mapToGlobal(point))
         )
-        self.title.textEdited.connect(self._reword)
-        self.question.textEdited.connect(self._reword)
-        self.caption.textChanged.connect(self._reword)
+        self.words.wants_picture.connect(self._add_picture)
         self.up = control(button("↑", lambda: document.move(-1)), "Move the scene up")
         self.down = control(button("↓", lambda: document.move(1)), "Move the scene down")
         self.retake = button(
             "Retake", lambda: document.capture(replacing=True), "Replace it by what is on screen"
         )
-        self.delete = button("Delete", document.remove)
+        self.delete = button("Delete", lambda: document.remove(self.scenes.chosen))
         self.undo = button("Undo", document.undo, "The last change to the lecture")
         self.redo = button("Redo", document.redo, "What Undo took back")
-        present = button(f"Present ({key_name('F5')})", self.wants_presenting.emit)
-        self._editor = column(
-            row(self.up, self.down, self.retake, self.delete, spacing=3),
-            self.title,
-            (self.caption, 1),
-            self.question,
+        others = control(QPushButton("More"), "Other scenes and changes")
+        others.setMenu(self.more)
+        self._editor = row(self.up, self.down, self.retake, self.delete, spacing=3)
+        self.ready = button("Get ready", self.get_ready, "Fetch and compute all that it needs")
+        self._giving = row(
+            self.ready,
+            button(f"Present ({key_name('F5')})", self.wants_presenting.emit),
             spacing=3,
         )
-        top = row(button("Add scene", self.add_scene, key_name("Ctrl+M")), present, spacing=3)
+        top = row(button("Add scene", self.add_scene, key_name("Ctrl+M")), others, spacing=3)
         about = row((self.name, 1), self.undo, self.redo, spacing=3)
-        fill(self, column(top, about, (self.scenes, 3), (self._editor, 2), spacing=4), 3)
+        parts = top, self._giving, self.readying, about, (self.scenes, 5), self._editor
+        fill(self, column(*parts, (self.words, 3), spacing=4), 3)
+        self._clipping = workspace.workers.steady()
         document.changed.connect(self._follow)
         document.remarked.connect(self._remark)
+        self.readying.finished.connect(self._say_readiness)
         workspace.step_changed.connect(self._leave_editors)
         self._follow()
+
+    def get_ready(self) -> None:
+        self._current()
+        self.wants_attention.emit()
+        self.readying.start()
+
+    def add_text(self) -> None:
+        self._add(lambda: Lecture(scenes=(Scene(kind="text", title="Title", text=_NEW_SLIDE),)))
+        self.words.setCurrentIndex(0)
+
+    def add_answer(self) -> None:
+        if self.workspace.marked is None or not self.workspace.can_pin:
+            raise InputError("First ask a detector about an object: Debug › Why not here?")
+        self._add(Snapshot.of(self._view).store_answer)
+
+    def add_from(self, tool: QWidget) -> None:
+        from gui.tools.lectures.taking import take_from  # With every tool.
+
+        self.wants_attention.emit()
+        self.document.take(take_from(tool), self._add_unseen)
+
+    def copy(self) -> None:
+        """To the clipboard, with their files, for any lecture in any window."""
+        self._current()
+        lecture = self.document.lecture
+        chosen = replace(lecture, scenes=tuple(lecture.scenes[at] for at in self.scenes.chosen))
+
+        def hand_over(content: bytes) -> None:
+            (data := QMimeData()).setData(_SCENES, content)
+            QApplication.clipboard().setMimeData(data)
+            self.workspace.status.emit(f"Copied {plural(len(chosen.scenes), 'scene')}.")
+
+        self._clipping.submit(partial(lecture_as_bytes, chosen), hand_over)
+
+    def paste(self) -> None:
+        data = QApplication.clipboard().mimeData()
+        if not (data and data.hasFormat(_SCENES)):
+            raise InputError("There are no scenes on the clipboard.")
+        self._add(partial(lecture_from_bytes, bytes(data.data(_SCENES).data())))
+
+    def use_picture_throughout(self) -> None:
+        """Redo the current section on the open picture."""
+        document = self.document
+        self._current()
+        if self.workspace.scene_view and not (document.on_show and document.on_show.method):
+            raise InputError("Open the picture first.")
+
+        def redo(taken: Lecture) -> None:
+            scenes, count = list(document.lecture.scenes), 0
+            for at in edits.section_around(scenes, document.index) if scenes else ():
+                if redone := edits.on_picture(scenes[at], taken.scenes[0]):
+                    scenes[at], count = redone, count + 1
+            if count:
+                document.change(scenes, document.index)
+            self._remark(
+                f"{plural(count, 'scene')} of this section redone on this picture. "
+                "Check that their words still hold."
+            )
+
+        document.take(Snapshot.of(self._view).store, redo)
 
     def add_scene(self) -> None:
         self.wants_attention.emit()
@@ -130,43 +205,55 @@ class LecturePanel(QWidget):
         suggestion = self.document.path or Path(f"lecture{LECTURE_SUFFIX}")
         return choose_destination(self, "Save the lecture", suggestion, _KINDS)
 
+    def _current(self) -> Scene:
+        if self.document.scene is None:
+            raise InputError("The lecture has no scenes yet.")
+        return self.document.scene
+
+    def _add(self, store: Callable[[], Lecture]) -> None:
+        self.wants_attention.emit()
+        self.document.add(store)
+
+    def _add_unseen(self, taken: Lecture) -> None:
+        """The main window stays as it is, since the tool may be following it."""
+        self.document.insert(taken, show=False)
+        self.workspace.status.emit(f"Added as scene {self.document.index + 1}.")
+
+    def _add_picture(self) -> None:
+        from gui.tools.lectures.taking import with_picture
+
+        document, scene = self.document, self._current()
+
+        def put(taken: Lecture) -> None:
+            scenes = [taken.scenes[0] if x is scene else x for x in document.lecture.scenes]
+            document.change(scenes, document.index)
+
+        if path := choose_file(self, "Add a picture", file_filter("Pictures", PICTURE_SUFFIXES)):
+            document.take(partial(with_picture, scene, path), put)
+
+    def _say_readiness(self, text: str) -> None:
+        if not self._view.presenting:  # The class need not read it.
+            self._remark(text)
+
     def _revisit(self) -> None:
         """Show the scene as it was taken. The keys go back to the lesson."""
         self.document.show(self.document.index)
         self._view.setFocus()
 
     def _leave_editors(self) -> None:
-        if any(each.hasFocus() for each in (self.title, self.caption, self.question)):
+        """A text slide is shown anew as it is typed."""
+        focus = QApplication.focusWidget()
+        if focus and focus is not self.words.text and self.words.isAncestorOf(focus):
             self._view.setFocus()
-
-    def _reword(self) -> None:
-        words = {"title": self.title.text(), "caption": self.caption.toPlainText()}
-        self.document.reword(**words, question=self.question.text())
-        scene, workspace = self.document.scene, self.workspace
-        if scene and (scene.method, scene.step) == (workspace.method.name, workspace.step):
-            self._view.caption(*words.values())
 
     def _follow(self) -> None:
         document, scene = self.document, self.document.scene
         name = document.path.name if document.path else document.lecture.title or "New lecture"
         name = f"{name} (not saved)" if document.unsaved else name
         self.name.setText(name if scene else _EMPTY)
-        titles = [
-            f"{number}. {each.title}" for number, each in enumerate(document.lecture.scenes, 1)
-        ]
-        with QSignalBlocker(self.scenes), QSignalBlocker(self.caption):
-            if titles != [self.scenes.item(row).text() for row in range(self.scenes.count())]:
-                self.scenes.clear()
-                self.scenes.addItems(titles)
-            self.scenes.setCurrentRow(document.index)
-            if self.caption.toPlainText() != (note := scene.caption if scene else ""):
-                self.caption.setPlainText(note)
-        title, question = (scene.title, scene.question) if scene else ("", "")
-        for box, text in ((self.title, title), (self.question, question)):
-            if box.text() != text:
-                box.setText(text)
-                box.setCursorPosition(0)
-        self.scenes.viewport().update()
+        self.scenes.follow()
+        self.words.follow()
         self.undo.setVisible(bool(document.history.earlier))
         self.redo.setVisible(bool(document.history.later))
         self._editor.setEnabled(scene is not None)
+        self.ready.setEnabled(scene is not None)

@@ -1,7 +1,7 @@
 """From the window's state to a scene, and back."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from importlib import import_module
 from pathlib import Path
 
@@ -56,16 +56,11 @@ class Snapshot:
 
     def store(self) -> Lecture:
         """Give a lecture of this one scene."""
-        refuse_solution(self.run.method.name)
-        files: dict[str, bytes] = {}
-
-        def keep(content: bytes) -> str:
-            files[digest(content)] = content
-            return digest(content)
-
+        keeper = Keeper()
+        detector = keeper.detector(self.run)
         sources = {name: each for name, each in self.run.sources.items() if name != TRUTH}
         pictures = {
-            name: StoredPicture(name=each.name, file=keep(encode_picture(each.value)))
+            name: keeper.picture(each.value, each.name)
             for name, each in sources.items()
             if isinstance(each.value, np.ndarray)
         }
@@ -78,19 +73,53 @@ class Snapshot:
             boxes["truth"] = _stored(
                 truth.boxes, label=truth.labels, difficult=truth.difficult, crowd=truth.crowd
             )
-        selection = to_jsonable_python(self.selection)
-        model, model_files = _model_of(self.run)
-        own = loaded_as(self.run.method.name)
         scene = Scene(
-            code=own.reference if own else None,
-            method=self.run.method.name, step=self.step, settings=self.run.settings,
-            model=model, model_files={name: keep(content) for name, content in model_files.items()},
-            pictures=pictures, boxes=boxes, selection=selection, zooms=self.zooms,
+            **dict(detector), step=self.step, pictures=pictures, boxes=boxes,
             marked=None if self.marked is None else self.marked.tolist(),
             marked_class=self.marked_class,
-            build=self.showing.build, enlarged=self.showing.enlarged,
         )  # fmt: skip
-        return Lecture(scenes=(scene,), files=files)
+        return keeper.lecture(self._posed(scene))
+
+    def store_answer(self) -> Lecture:
+        """The same, as what became of the marked object."""
+        single = self.store()
+        plain = {"kind": "why", "selection": {}, "zooms": [], "build": 0, "enlarged": ""}
+        return replace(single, scenes=(single.scenes[0].model_copy(update=plain),))
+
+    def store_like(self, lecture: Lecture, scene: Scene) -> Lecture:
+        """For when that scene, which is no step, is on show."""
+        settings = dict(self.run.settings) if scene.method else {}
+        again = self._posed(scene).model_copy(update={"settings": settings})
+        return replace(lecture, scenes=(again,))
+
+    def _posed(self, scene: Scene) -> Scene:
+        pose = {"selection": to_jsonable_python(self.selection), "zooms": self.zooms}
+        return scene.model_copy(update=pose | asdict(self.showing))
+
+
+class Keeper:
+    """Gathers the files that a scene needs."""
+
+    def __init__(self) -> None:
+        self._files: dict[str, bytes] = {}
+
+    def file(self, content: bytes) -> str:
+        self._files[name := digest(content)] = content
+        return name
+
+    def picture(self, pixels: Array, name: str) -> StoredPicture:
+        return StoredPicture(name=name, file=self.file(encode_picture(pixels)))
+
+    def detector(self, run: Run) -> Detector:
+        refuse_solution(run.method.name)
+        (model, files), own = _model_of(run), loaded_as(run.method.name)
+        return Detector(
+            method=run.method.name, code=own.reference if own else None, settings=run.settings,
+            model=model, model_files={name: self.file(content) for name, content in files.items()},
+        )  # fmt: skip
+
+    def lecture(self, scene: Scene) -> Lecture:
+        return Lecture(scenes=(scene,), files=self._files)
 
 
 def prepare(lecture: Lecture, scene: Scene) -> Opened:
@@ -127,12 +156,14 @@ def prepare(lecture: Lecture, scene: Scene) -> Opened:
 def show_scene(
     view: LessonView,
     scene: Scene,
-    opened: Callable[[], Opened],
+    opened: Opened | Callable[[], Opened],
     then: Callable[[], None] | None = None,
 ) -> None:
+    """One that is prepared already is in place at once."""
     workspace = view.workspace
 
     def finish() -> None:
+        view.performer.jobs = {**view.performer.jobs, **workspace.selection.jobs}
         workspace.truth.show_exactly(truth_of(scene))
         marked = None if scene.marked is None else np.array(scene.marked)
         workspace.mark(marked, label=scene.marked_class)
@@ -143,7 +174,11 @@ def show_scene(
         if then:
             then()
 
-    workspace.request(Request(then=finish, whole=opened))
+    if isinstance(opened, Opened):
+        workspace.workers.files.cancel()
+        workspace.adopt(Request(then=finish, whole=lambda: opened), opened)
+    else:
+        workspace.request(Request(then=finish, whole=opened))
 
 
 def _sample_file(picture: Source) -> Path | None:

@@ -54,9 +54,13 @@ class SceneSlide:
     def backdrop(self) -> Array | None:
         """The bare picture, which may be seen while the question is open."""
         view, run = self.opened.view, self.opened.run
-        if view and (view.picture is not None or self.scene.kind not in ("compare", "why")):
+        if view:
             return view.picture
         return run[INPUT].image if INPUT in run.keys else None
+
+    def at_rest(self) -> Self:
+        """Once all is done that its page starts by itself when it is shown."""
+        return self.after(self.sheet.on_show) if self.sheet.on_show else self
 
     def varied(self, changes: Mapping[str, object]) -> Self:
         return self.after(SetParameters(changes))
@@ -103,6 +107,4 @@ class SceneSlide:
 
 
 def scene_slide(lecture: Lecture, scene: Scene) -> SceneSlide:
-    """What its page starts by itself when it is shown is done too."""
-    slide = SceneSlide(scene, prepare(lecture, scene))
-    return slide.after(slide.sheet.on_show) if slide.sheet.on_show else slide
+    return SceneSlide(scene, prepare(lecture, scene)).at_rest()

@@ -103,6 +103,11 @@ class VideoTool(QWidget):
             self._draw()
 
     @property
+    def watching(self) -> bool:
+        """Are there frames of the stretch that have not been examined?"""
+        return self._watching.busy or self._asked is None
+
+    @property
     def _stretch(self) -> range:
         first, seconds = self.state.stretch.first, self.state.stretch.seconds
         return stretch_of(self.video, first, seconds) if self.video else range(first, first + 1)

@@ -3,6 +3,7 @@
 from algorithms.formats.lectures import Lecture
 from algorithms.formats.scenes import Scene
 from algorithms.pipeline import Run
+from algorithms.pipeline.picture import INPUT
 from gui.shell.lesson import StepText
 from gui.shell.opening import SceneView
 from gui.shell.sheets import Page, Sheet
@@ -22,4 +23,4 @@ def view_of(lecture: Lecture, scene: Scene, run: Run) -> SceneView:
 
     title = " against ".join(dict.fromkeys(each.method.title for each in (run, *rivals)))
     text = StepText("Compare", title, _TEXT, "", sliders=())
-    return SceneView("compare", Page(sheet, selection=(ANY_CLASS,)), text)
+    return SceneView("compare", Page(sheet, selection=(ANY_CLASS,)), text, run[INPUT].image)

@@ -12,7 +12,7 @@ from algorithms.pipeline import InputError
 from gui.views.typeset import typeset
 
 # As in Pandoc, so that "$5 or $10" is no formula.
-_FORMULA = re.compile(r"\$\$(.+?)\$\$|\$(?!\s)((?:\\.|[^$\\])+?)(?<!\s)\$(?!\d)", re.DOTALL)
+_FORMULA = re.compile(r"\$\$(.+?)\$\$|\$(?!\s)((?:\\.|[^$`\\])+?)(?<!\s)\$(?!\d)", re.DOTALL)
 
 
 @dataclass(frozen=True)

@@ -41,9 +41,8 @@ def view_of(lecture: Lecture, scene: Scene, run: Run) -> SceneView:
     sliders = list(fix.changes)[:2] if fix else []
     title = "Why here?" if explanation.found else "Why not here?"
     page = Page(partial(_sheet, box, label, run.settings, remedy))
-    return SceneView(
-        "why", page, StepText("Why", title, _TEXT, "", builds=_BUILDS, sliders=sliders)
-    )
+    text = StepText("Why", title, _TEXT, "", builds=_BUILDS, sliders=sliders)
+    return SceneView("why", page, text, run[INPUT].image)
 
 
 def _sheet(

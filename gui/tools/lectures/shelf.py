@@ -1,0 +1,126 @@
+"""Scenes that have been computed ahead, and the small picture of each."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QImage
+
+from algorithms.formats.lectures import Lecture, digest
+from algorithms.formats.scenes import Scene
+from algorithms.pipeline import InputError, SettingsConflict
+from algorithms.pipeline.arrays import size_in_bytes
+from gui.shell.lesson import outline_of
+from gui.shell.opening import Opened
+from gui.shell.sheets import Sheet
+from gui.shell.workspace import Workspace
+from gui.tools.lectures.edits import WORDS
+from gui.tools.lectures.scenes import prepare
+from gui.tools.lectures.slides import SceneSlide
+from gui.tools.lectures.thumbnails import bare_thumbnail, sheet_thumbnail
+
+BUDGET = 700 << 20  # bytes of results. Beyond it, the scenes that are furthest off are let go.
+_MOST_KNOWN = 5000  # Each letter that is typed makes a new scene.
+
+
+@dataclass(frozen=True)
+class Computed:
+    scene: Scene
+    opened: Opened
+    sheet: Sheet | None  # None if the scene is there to show a conflict of settings.
+    weight: int
+
+
+def compute(lecture: Lecture, scene: Scene) -> Computed:
+    """Worker thread. Do all that showing it, playing it and a look at its other steps would."""
+    opened, sheet = prepare(lecture, scene), None
+    try:
+        slide = SceneSlide(scene, opened).at_rest()
+        _ = slide.slide, slide.at_frame(0).sheet
+        jobs, sheet = slide.opened.selection.jobs, slide.sheet
+        opened = replace(opened, selection=replace(opened.selection, jobs=jobs))
+    except SettingsConflict:
+        pass
+    run, outline = opened.run, outline_of(opened.run.method)
+    for step in outline.steps if scene.kind == "step" else ():
+        try:
+            if not outline.waits(run, step):
+                run[step]
+        except InputError:  # A scene may show settings that later steps refuse.
+            continue
+    return Computed(scene, opened, sheet, run.weight + size_in_bytes(opened.picture.source.value))
+
+
+class Shelf(QObject):
+    """It knows a scene by all but its words."""
+
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace, parent: QObject) -> None:
+        super().__init__(parent)
+        self._known: dict[int, tuple[Scene, str]] = {}
+        self._kept: dict[str, tuple[Opened, int]] = {}
+        self._thumbnails: dict[str, QImage] = {}  # by scene, and by bare picture
+        self._ahead, self._reading = workspace.workers.background(), workspace.workers.background()
+        workspace.code_loaded.connect(self._kept.clear)
+
+    def clear(self) -> None:
+        self._ahead.cancel()
+        for table in (self._known, self._kept, self._thumbnails):
+            table.clear()
+
+    def opened(self, scene: Scene) -> Opened | None:
+        return self._kept.get(self._key(scene), (None,))[0]
+
+    def put(self, lecture: Lecture, index: int, computed: Computed) -> None:
+        """`index` is the scene on show."""
+        self._kept[self._key(computed.scene)] = computed.opened, computed.weight
+        if computed.sheet:
+            self.note_sheet(computed.scene, computed.sheet)
+        scenes, kept, left = lecture.scenes, {}, BUDGET
+        for at in sorted(range(len(scenes)), key=lambda at: max(at - index, 3 * (index - at))):
+            if (key := self._key(scenes[at])) in self._kept and key not in kept:
+                left -= self._kept[key][1]
+                if left >= 0 or at in (index, index + 1):
+                    kept[key] = self._kept[key]
+        self._kept.clear()
+        self._kept.update(kept)
+        self.changed.emit()
+
+    def look_ahead(self, lecture: Lecture, index: int) -> None:
+        """Whatever is wrong with the next scene is said when its turn comes."""
+        for scene in lecture.scenes[index + 1 : index + 2]:
+            if not self.opened(scene):
+                done = partial(self.put, lecture, index)
+                self._ahead.submit(partial(compute, lecture, scene), done, lambda _: None)
+
+    def stop_looking(self) -> None:
+        self._ahead.cancel()
+
+    def note_sheet(self, scene: Scene, sheet: Sheet) -> None:
+        if (key := self._key(scene)) not in self._thumbnails and sheet.panels:
+            self._thumbnails[key] = sheet_thumbnail(sheet)
+            self.changed.emit()
+
+    def thumbnail(self, lecture: Lecture, scene: Scene, *, bare: bool = False) -> QImage | None:
+        """Until a scene has been computed, it is its bare picture, which is read when asked for."""
+        if not bare and (image := self._thumbnails.get(self._key(scene))):
+            return image
+        if (picture := next(iter(scene.pictures.values()), None)) is None:
+            return None
+        name = str(picture.file or picture.sample)
+        if name not in self._thumbnails and not self._reading.busy:
+
+            def keep(image: object) -> None:
+                self._thumbnails[name] = image if isinstance(image, QImage) else QImage()
+                self.changed.emit()
+
+            self._reading.submit(lambda: bare_thumbnail(lecture.pixels(picture)), keep, keep)
+        return self._thumbnails.get(name)
+
+    def _key(self, scene: Scene) -> str:
+        if id(scene) not in self._known:
+            if len(self._known) > _MOST_KNOWN:
+                self._known.clear()
+            self._known[id(scene)] = scene, digest(scene.model_dump_json(exclude=WORDS).encode())
+        return self._known[id(scene)][1]
