@@ -38,6 +38,7 @@ class Heading(QWidget):
         self.invitation.setText(f"Try: {text.invitation}" if text.invitation else "")
         self.paper.setText(text.paper.partition(":")[0])  # "Authors, year: title, venue"
         self.more.setText(f"{text.more}\n{text.paper}".strip())
+        self.unfold.setVisible(bool(self.more.text()))
 
     def add(self, widget: QLabel) -> None:
         """Put something at the end of the title's line."""

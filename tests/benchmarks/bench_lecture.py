@@ -53,7 +53,9 @@ def presenting(app, name, yardstick):
     yield Ratio(f"{work}, the median", "One cascade call", statistics.median(seconds), call, 0.5)
     for at in sorted(range(len(seconds)), key=seconds.__getitem__)[: -6 if CHOSEN else -2 : -1]:
         yield Ratio(f"{work}: scene {at + 2}, of the slowest", "The same", seconds[at], call, 0.5)
-    yield Ratio(f"Peak memory after {LAPS} times through", "2.5 GB", memory[-1], MOST_MEMORY, 1, "MB")
+    yield Ratio(
+        f"Peak memory after {LAPS} times through", "2.5 GB", memory[-1], MOST_MEMORY, 1, "MB"
+    )
     yield Ratio("The same", "The time before", memory[-1], memory[-2], 1.05, "MB")
     app.present(None)
 

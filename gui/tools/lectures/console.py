@@ -94,6 +94,8 @@ class Console(QWidget):
         ahead = column(self.next, (self.preview, 1))
         self._sides = row((self.notes, 2), (ahead, 3), spacing=20)
         restart = button("Restart the clock", self.restart)
+        for each in (restart, self.swap):  # Space and the arrows are the lesson's.
+            each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         below = row((yielding(label(_KEYS, "muted")), 1), restart, self.swap)
         top = row((self.title, 1), self.clock, spacing=20)
         fill(self, column(top, (self._sides, 1), (self.grid, 1), below, spacing=12), 16)

@@ -68,7 +68,8 @@ def name_of(scene: Scene) -> str:
     if scene.title:
         return scene.title
     if scene.kind != "step":
-        return _KINDS[scene.kind]
+        topic = scene.selection.get("topic") or scene.selection.get("view")
+        return f"{_KINDS[scene.kind]}: {topic}" if topic else _KINDS[scene.kind]
     texts = lesson_text(scene.method).steps if scene.method in ENTRIES else {}
     return texts[scene.step].title if scene.step in texts else scene.step
 

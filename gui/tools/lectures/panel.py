@@ -78,7 +78,7 @@ class LecturePanel(QWidget):
         top = row(button("Add scene", self.add_scene, key_name("Ctrl+M")), others, spacing=3)
         about = row((self.name, 1), self.undo, self.redo, spacing=3)
         parts = top, self._giving, self.readying, about, (self.scenes, 5), self._editor
-        fill(self, column(*parts, (self.words, 3), spacing=4), 3)
+        fill(self, column(*parts, (self.words, 4), spacing=4), 3)
         self._clipping = workspace.workers.steady()
         document.changed.connect(self._follow)
         document.remarked.connect(self._remark)
@@ -233,7 +233,7 @@ class LecturePanel(QWidget):
 
     def _say_readiness(self, text: str) -> None:
         if not self._view.presenting:  # The class need not read it.
-            self._remark(text)
+            self.workspace.message.emit(text)
 
     def _revisit(self) -> None:
         """Show the scene as it was taken. The keys go back to the lesson."""

@@ -80,6 +80,7 @@ class Presenter(QObject):
             return
         window = self._window
         window.presenting = True
+        window.message.hide()
         self.dress()
         window.view.set_showing(Showing(0, window.view.showing.enlarged))
         self._go(self._document.index)
