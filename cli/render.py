@@ -19,6 +19,7 @@ from cli.options import (
     Python,
     start_run,
 )
+from cli.output import showing_progress
 from gui.shell.outline import checked_stop
 from gui.system import needing_qt
 
@@ -68,7 +69,8 @@ def render(
         )
         for reference in own or ():
             named_method(reference, labs=True, python=python)
-        render_handout(lecture, output, dark, notes)
+        with showing_progress():
+            render_handout(lecture, output, dark, notes)
         return
     if own:
         raise InputError("--method goes with a lecture; otherwise the method comes first")

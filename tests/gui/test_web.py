@@ -249,6 +249,16 @@ def test_a_picture_that_every_frame_shows_is_stored_once(talk):
     assert len(uses) > 2 * len(set(uses)) and talk.stat().st_size < 500_000
 
 
+def test_a_scene_that_has_spent_its_share_gets_fewer_frames(qapp, face, tmp_path, monkeypatch):
+    lecture, counts = lecture_of(face, {"method": "nms", "step": "overlap"}), []
+    for whole in (10**7, 1000):
+        monkeypatch.setattr(scenes, "_WHOLE", whole)
+        labels = films_in(rendered(tmp_path, lecture))[0]["tracks"][0]["labels"]
+        assert (labels[0], labels[-1]) == ("pair 1 of 28", "pair 28 of 28")
+        counts.append(len(labels))
+    assert counts == [20, 5]
+
+
 def secret_pixels(page):
     arrays = (np.asarray(each.convert("RGB"), int) for each in pictures_in(page))
     return sum(int((abs(each - SECRET).max(axis=2) < 70).sum()) for each in arrays)

@@ -73,7 +73,9 @@ def _colours() -> str:
     inks = "".join(f"--{name}:{theme.ink(name)};" for name in (*_SURFACES, *ROLES))
     scheme = "dark" if theme.dark else "light"
     tints = (f"[data-role={role}]{{color:var(--{role})}}" for role in (*ROLES, "text", "muted"))
-    return f":root{{{inks}--mark:{theme.mark('current')};color-scheme:{scheme}}}{''.join(tints)}\n"
+    paper = "" if theme.dark else "@media print{:root{--window:#fff}}"
+    root = f":root{{{inks}--mark:{theme.mark('current')};color-scheme:{scheme}}}"
+    return f"{root}{paper}{''.join(tints)}\n"
 
 
 def _contents(scenes: Sequence[WebScene]) -> Markup:

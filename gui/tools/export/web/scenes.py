@@ -9,7 +9,7 @@ from PySide6.QtCore import QSize, Qt
 
 from algorithms.formats.lectures import Lecture
 from algorithms.formats.scenes import LETTERS, Scene
-from algorithms.pipeline import Array, InputError, SettingsConflict
+from algorithms.pipeline import Array, InputError, SettingsConflict, report_progress
 from gui.shell.changes_page import text_on_show
 from gui.shell.picture_view import PictureView
 from gui.shell.sheet_view import SheetView
@@ -24,9 +24,10 @@ from gui.tools.lectures.slides import SceneSlide
 from gui.views import Picture
 from gui.views.theme import theme
 
-_WHOLE = 20_000_000  # bytes that a lecture's frames may bring it to
+_WHOLE = 22_000_000  # bytes that a lecture's frames may bring it to
 _SCENE = 2_000_000  # and one scene's
-_LUCK = 2  # A scene may take this many fair shares, since most take less than one.
+_BARE = 150_000  # Kept back for each scene to come, for the frames that it has whatever they cost.
+_LUCK = 2  # Of the rest a scene may take this many fair shares, since most take less than one.
 
 
 def stage_size() -> QSize:
@@ -45,13 +46,15 @@ def save_lecture(stage: Stage, path: Path, lecture: Lecture, notes: bool = False
     album, scenes, left = Album(), list[WebScene](), _WHOLE
     for number, scene in enumerate(lecture.scenes):
         stage.fraction, to_come = number / len(lecture.scenes), len(lecture.scenes) - number
-        allowance = min(_SCENE, left, _LUCK * left // to_come)
+        report_progress(stage.fraction, f"Scene {number + 1} of {len(lecture.scenes)}")
+        spare = left - _BARE * to_come
+        allowance = min(_SCENE, _BARE + min(spare, _LUCK * spare // to_come))
         try:
             made = _scene(stage, lecture, scene, album, allowance)
         except InputError as error:
             raise InputError(f"scene {number + 1}: {error}") from error
         scenes.append(replace(made, section=scene.section, notes=scene.notes if notes else ""))
-        left -= made.film.weight
+        left -= made.film.weight + len(made.film.filled(made.film.own))
     write_page(path, lecture.title or path.stem, scenes, album)
 
 

@@ -77,7 +77,7 @@ def _record(
         if len(frames) >= least and not more():
             break
         if place not in frames:
-            with suppress(InputError):  # A value that does not go with the other settings.
+            with suppress(InputError, MemoryError):  # A value that does not suit the others.
                 way.go(place)
                 shot = _shot(stage)
                 if not private or _pictures_on(shot.page) <= allowed:
