@@ -12,6 +12,7 @@ from algorithms.evaluation.label_faults import label_faults
 from algorithms.evaluation.mistakes import Mistakes
 from algorithms.evaluation.thresholds import ThresholdScale
 from algorithms.evaluation.trial import Trial
+from algorithms.formats.samples import is_sample_set
 from algorithms.formats.truth import Dataset
 from algorithms.pipeline.parameters import as_text
 from gui.shell.sheets import Canvas, Column, Row, Sheet
@@ -105,6 +106,8 @@ def _terms(report: Report, trial: Trial | None) -> str:
             if (parameter := trial.method.parameters[name]).default != value
         ]
         sentences.append(f"Settings: {', '.join(changed) or 'the defaults'}.")
+    if is_sample_set(evaluation.dataset.path):
+        sentences.append("The pictures are detscope's samples, with model-labelled boxes.")
     if evaluation.reading:
         sentences.append(f"Read with {evaluation.reading}.")
     if evaluation.seconds is not None:
