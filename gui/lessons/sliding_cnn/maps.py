@@ -18,7 +18,6 @@ from algorithms.two_stage.sliding_windows import (
 )
 from gui.lessons.shared.networks.bars import named_bars
 from gui.shell.sheets import (
-    Canvas,
     Column,
     Menu,
     Page,
@@ -36,11 +35,10 @@ from gui.state.selection import POINT, Field, Point, Selection
 from gui.views import (
     Axis,
     Boxes,
-    ContactSheet,
     HeatMap,
     Label,
+    Later,
     Layer,
-    Picture,
     Points,
     number,
     plural,
@@ -49,20 +47,11 @@ from gui.views import (
 from gui.views.formula import duration
 
 HEAT_CLASS = Field[int | None]("heat_class", None)
-_CROPS = 8
 
 
 def _peak(values: Array, size: tuple[int, int]) -> Point:
     down, across = divmod(int(values.argmax()), values.shape[1])
     return (across + 0.5) * size[0] / values.shape[1], (down + 0.5) * size[1] / values.shape[0]
-
-
-def _crops(run: Run, caption: str, windows: Array, texts: Sequence[str] = ()) -> Canvas:
-    tiles, crop = ContactSheet(_CROPS, shape=2).boxes, run[WINDOWS].warps.crop
-    layers: list[Layer] = [Picture(crop(i), tile) for i, tile in zip(windows, tiles, strict=False)]
-    for text, tile in zip(texts, tiles, strict=False):
-        layers.append(Label(tile[0], tile[3], text, anchor=(0, 1), size=0.8))
-    return Canvas("crops", caption, *layers, zoomable=False)
 
 
 @lru_cache(maxsize=1)
@@ -89,12 +78,13 @@ def _heat_sheet(run: Run, selection: Selection) -> Sheet:
     chosen = int(classes[0]) if chosen is None else min(chosen, len(scores.labels) - 1)
     heat, name = class_heat(run[INPUT], scores, chosen), scores.labels[chosen]
     point = POINT.at(selection) or _peak(heat, size)
-    levels = (0.0, max(float(f"{heat.max():.2g}"), 0.05))  # An absent class stays dark.
+    top = max(float(f"{heat.max():.2g}"), 0.05)  # An absent class stays clear.
+    warmth = HeatMap(heat, (0, 0, *size), levels=(top / 2, top), opacity=0.6, name="probability")
     picture = PictureCanvas(
         "picture",
         f"Where is the {name}?",
         picture_of(run),
-        HeatMap(heat, (0, 0, *size), levels=levels, opacity=0.65, name="mean probability"),
+        Later("heat", warmth),
         Points(point, "current", shape="cross", size=11),
         **follow(POINT),
     )
@@ -107,13 +97,9 @@ def _heat_sheet(run: Run, selection: Selection) -> Sheet:
         for each, best in zip(classes, scores.probabilities[:, classes].max(axis=0), strict=True)
     ]
     across = Axis(range=(0, 1), ticks={})
-    leaders = named_bars("leaders", "The warmest classes. Click one", bars, across, choose=seek)
+    leaders = named_bars("leaders", "The best classes. Click one", bars, across, choose=seek)
     around = holding(scores.boxes, *point)
     probabilities = scores.probabilities[around, chosen]
-    order = np.argsort(-probabilities, kind="stable")
-    order = order[np.linspace(0, len(order) - 1, min(_CROPS, len(order))).round().astype(int)]
-    texts = [f"{probability:.2f}" for probability in probabilities[order]]
-    crops = _crops(run, "Windows over this point, best to worst", around[order], texts)
     formula = "No window holds this point."
     if len(around):
         formula = (
@@ -121,9 +107,9 @@ def _heat_sheet(run: Run, selection: Selection) -> Sheet:
             f"{number(probabilities.sum(), 2)} / {plural(len(around), 'window')} = "
             + tint(number(probabilities.mean(), 3), "current")
         )
-    beside = Column(_any_class(scores.labels, chosen), leaders, crops)
+    beside = Column(_any_class(scores.labels, chosen), leaders)
     timeline = Timeline(int(np.argmax(classes == chosen)), len(classes), "class", seek, rate=0.7)
-    return Sheet(Row((picture, 3), (beside, 2)), formula, timeline)
+    return Sheet(Row((picture, 2), beside), formula, timeline, facts={"name": name})
 
 
 def _views(run: Run) -> Array:
@@ -141,23 +127,22 @@ def _cost_sheet(run: Run, selection: Selection) -> Sheet:
         "picture",
         f"The network goes over the average pixel {number(cost.views, 0)} times",
         picture_of(run),
-        HeatMap(views, (0, 0, *size), levels=(0, views.max()), opacity=0.6, name="times"),
+        HeatMap(views, (0, 0, *size), levels=(0, views.max()), opacity=0.45, name="times"),
         Boxes(boxes[around], "truth", width=1, opacity=0.4, solid=True),
         Points(point, "current", size=9),
         Label(point[0], point[1], f"{len(around)} times", "current", anchor=(0.5, 1.4)),
         **follow(POINT),
     )
-    crops = _crops(run, "Nearly the same work, over and over", around[-_CROPS:])
     bars = [
         (f"{text}: {number(work / 1e9, 0)} billion", float(np.log10(max(work, 1e9))), role)
         for text, work, role in (
             ("the whole picture, once", cost.one_pass_multiply_adds, "kept"),
             (f"these {plural(cost.windows, 'window')}", cost.multiply_adds, "current"),
-            (f"a fine search, {cost.dense_windows:,}", cost.dense_multiply_adds, "rejected"),
+            ("a fine search", cost.dense_multiply_adds, "rejected"),
         )
     ]
     across = Axis(range=(9, max(value for _, value, _ in bars) + 0.1), ticks={})
-    plot = named_bars("work", "Multiply-adds (log scale)", bars, across, base=9)
+    plot = named_bars("work", "The work, in multiply-adds (log scale)", bars, across, base=9)
     seconds = run.seconds(SCORES)
     each = seconds / cost.windows
     formula = (
@@ -166,7 +151,8 @@ def _cost_sheet(run: Run, selection: Selection) -> Sheet:
         f"{tint(plural(cost.dense_windows, 'window'), 'rejected')} would take "
         + tint(_long_duration(each * cost.dense_windows), "rejected")
     )
-    return Sheet(Row((picture, 6), (Column(plot, crops), 5)), formula)
+    facts = {"dense": cost.dense_windows, "time": _long_duration(each * cost.dense_windows)}
+    return Sheet(Row((picture, 3), (plot, 2)), formula, facts=facts)
 
 
 HEAT_MAP_PAGE = Page(_heat_sheet, _heat_thumbnail, related=(WINDOWS,))

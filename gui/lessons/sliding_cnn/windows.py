@@ -1,11 +1,13 @@
 """The windows, and what the classifier says about each."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from algorithms.pipeline import Run
+from algorithms.pipeline.picture import INPUT
 from algorithms.two_stage.sliding_windows import HEAT_MAP, SCORES, WINDOWS, Windows
 from gui.lessons.shared.networks.bars import named_bars
 from gui.lessons.shared.proposals.following import centres, nearest
@@ -25,10 +27,11 @@ from gui.shell.sheets import (
 )
 from gui.state.actions import Open, Reply
 from gui.state.selection import Field, Point, Selection
-from gui.views import Axis, Bars, Boxes, Layer, Picture, Points, number, plural, tint
+from gui.views import Axis, Boxes, Later, Layer, Picture, Points, number, plural, tint
 from gui.views.formula import duration
 
 WINDOW = Field[int | None]("window", None)
+_CLASSES = 3
 
 
 def _chosen(windows: Windows, selection: Selection, default: int) -> int:
@@ -43,19 +46,28 @@ def _move(windows: Windows, index: int, level: int, point: Point | None = None) 
     return WINDOW.to(same[nearest(middles[same], point or middles[index])])
 
 
-def _sheet(
-    run: Run, index: int, caption: str, marks: Sequence[Layer], plot: Plot, formula: str
-) -> Sheet:
-    """The picture with one window that can be dragged, its crop, and a plot."""
+def _sheet(run: Run, index: int, caption: str, marks: Sequence[Layer], *plots: Plot) -> Sheet:
+    """The picture with one window that can be dragged, its crop, and any plots."""
     windows, warps = run[WINDOWS], run[WINDOWS].warps
     level, levels = int(windows.level[index]), int(windows.level[-1]) + 1
     move, (left, _, right, _) = partial(_move, windows, index), warps.boxes[index]
     picture = PictureCanvas("picture", caption, picture_of(run), *marks, pick=partial(move, level))
-    sizes = Slider("sizes", "Level", level, levels, move, f"{right - left:.0f} px")
+    sizes = Slider("sizes", "Window size", level, levels, move, f"{right - left:.0f} px")
     crop = Picture(warps.crop(index))
     patch = Canvas("patch", f"What the network gets: {warps.side} × {warps.side}", crop)
-    layout = Row((Column(picture, sizes), 3), (Column((patch, 4), (plot, 5)), 2))
-    return Sheet(layout, formula, Timeline(index, len(warps.boxes), "window", WINDOW.to, rate=4))
+    layout = Row((Column(picture, sizes), 2), Column(patch, *plots, fixed=True))
+    timeline = Timeline(index, len(warps.boxes), "window", WINDOW.to, rate=4, beats=_beats(windows))
+    return Sheet(layout, timeline=timeline, facts={"windows": plural(len(warps.boxes), "window")})
+
+
+def _beats(windows: Windows) -> list[int]:
+    """Along the middle row of each level."""
+    beats = []
+    for level in np.unique(windows.level):
+        same = np.flatnonzero(windows.level == level)
+        tops = windows.warps.boxes[same, 1]
+        beats += same[tops == tops[len(tops) // 2]].tolist()
+    return beats
 
 
 def _windows_thumbnail(run: Run) -> Sequence[Layer]:
@@ -66,33 +78,22 @@ def _windows_sheet(run: Run, selection: Selection) -> Sheet:
     windows, boxes = run[WINDOWS], run[WINDOWS].warps.boxes
     if not len(boxes):
         return nothing(picture_of(run))
-    index = _chosen(windows, selection, len(boxes) // 2)
+    smallest = np.flatnonzero(windows.level == windows.level[-1])
+    middle = nearest(centres(boxes[smallest]), np.divide(run[INPUT].size, 2))
+    index = _chosen(windows, selection, int(smallest[middle]))
     level = int(windows.level[index])
-    same = boxes[windows.level == level]
+    same, window = boxes[windows.level == level], Boxes(boxes[index], "current", width=4)
     marks = (
-        Boxes(same, "neutral", width=1, opacity=0.4),
-        Points(centres(same), "tint2", size=5, name="their centres"),
-        Boxes(boxes[index], "current", width=3, fill=0.1),
+        Later("slide", Points(centres(same), "tint2", size=6, name="the centres of all")),
+        Later("slide", window, before=replace(window, boxes=same[0])),
     )
-    levels, firsts, counts = np.unique(windows.level, return_index=True, return_counts=True)
-    sides = boxes[firsts, 2] - boxes[firsts, 0]
-    plot = Plot(
-        "plot",
-        "The smaller the windows, the more",
-        Bars(levels, counts, labels=[f"{count:,}" for count in counts]),
-        Bars(level, counts[level], "tint2"),
-        x=Axis("side in px", ticks={float(at): f"{side:.0f}" for at, side in enumerate(sides)}),
-        y=Axis(range=(0, counts.max() * 1.25), ticks={}),
-        pick=lambda point: _move(windows, index, round(point[0])),
-    )
+    counts = np.bincount(windows.level)
     terms = [tint(n, "tint2" if at == level else "neutral") for at, n in enumerate(counts)]
     formula = f"{' + '.join(terms)} = {plural(len(boxes), 'window')}"
     if windows.planned > len(boxes):
         formula += f" of {windows.planned:,}; max_proposals cut the rest"
-    side, factor = tint(f"{sides[level]:.0f} px", "current"), windows.warps.side / sides[level]
-    formula += f". This one is {side}, resized by {number(factor, 2)}"
-    caption = f"The {plural(len(same), 'window')} of this size"
-    return _sheet(run, index, caption, marks, plot, formula)
+    caption = f"One of the {plural(len(same), 'window')} of this size"
+    return replace(_sheet(run, index, caption, marks), formula=formula)
 
 
 def _classes_thumbnail(run: Run) -> Sequence[Layer]:
@@ -104,7 +105,7 @@ def _classes_sheet(run: Run, selection: Selection) -> Sheet:
     if not len(scores.boxes):
         return nothing(picture_of(run))
     index = _chosen(windows, selection, int(scores.best.argmax()))
-    top, probabilities = scores.top[index], scores.probabilities[index]
+    top, probabilities = scores.top[index, :_CLASSES], scores.probabilities[index]
     name, best = scores.labels[top[0]], probabilities[top[0]]
     same, agree = windows.level == windows.level[index], scores.top[:, 0] == top[0]
     marks = (
@@ -118,7 +119,7 @@ def _classes_sheet(run: Run, selection: Selection) -> Sheet:
     ]
     plot = named_bars(
         "plot",
-        f"Its best of {len(scores.labels):,} ImageNet classes",
+        f"Its best of {len(scores.labels):,} classes",
         bars,
         Axis(range=(0, 1.02), whole=True),
         choose=lambda place: (HEAT_CLASS.to(top[place]), Open(step=HEAT_MAP)),
@@ -126,9 +127,11 @@ def _classes_sheet(run: Run, selection: Selection) -> Sheet:
     others = f"{len(scores.labels) - 1:,} other classes {number(1 - best, 3)}"
     formula = (
         f"{tint(f'{name} {best:.3f}', 'current')} + {tint(others, 'neutral')} = 1, and "
-        f"none of them is “nothing”. {duration(run.seconds(SCORES) / len(scores.boxes))} a window"
+        "none of them is “nothing”"
     )
-    return _sheet(run, index, "Drag the window", marks, plot, formula)
+    sheet = _sheet(run, index, "Drag the window", marks, plot)
+    facts = {"name": name, "each": duration(run.seconds(SCORES) / len(scores.boxes))}
+    return replace(sheet, formula=formula, facts=facts)
 
 
 WINDOWS_PAGE = Page(_windows_sheet, _windows_thumbnail, related=(WINDOWS,))

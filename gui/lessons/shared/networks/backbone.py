@@ -11,7 +11,6 @@ from gui.lessons.shared.networks.channels import CELL
 from gui.shell.sheets import Column, Page, PictureCanvas, Row, Sheet, follow, picture_of
 from gui.state.selection import Selection
 from gui.views import HeatMap, Layer
-from gui.views.formula import duration
 
 
 def _thumbnail(run: Run) -> Sequence[Layer]:
@@ -23,14 +22,11 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     features = run[FEATURES]
     browser = browse(run.keys[FEATURES], features, selection)
     layers = picture_of(run), *browser.marks
-    picture = PictureCanvas("picture", "What one cell can see", *layers, **follow(CELL))
-    maps = Row((picture, 4), (browser.chosen, 4), (browser.channels, 3))
-    height, width = features.image.shape[:2]
-    formula = (
-        f"{width} × {height} px through {features.backbone}, once: "
-        f"{duration(run.seconds(FEATURES))}<br>{browser.formula}"
-    )
-    return Sheet(Column((maps, 7), browser.depth, (browser.filters, 2)), formula, browser.ranks)
+    picture = PictureCanvas("picture", "The picture", *layers, **follow(CELL))
+    before = Column((picture, 3), (browser.filters, 2), fixed=True)
+    after = Column((browser.chosen, 6), browser.channels, browser.depth)
+    layout = Row((before, 2), (after, 3))
+    return Sheet(layout, browser.formula, browser.ranks, lead="chosen")
 
 
 # Its text is in resources/lessons/backbone.toml.

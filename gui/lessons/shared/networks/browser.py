@@ -20,6 +20,7 @@ LAYER = Field[int | None]("layer", None)
 BROWSER_FIELDS = (LAYER, CHANNEL, CELL)
 
 _FIRST_SHOWN = "c3"  # Deep enough to answer to parts, and fine enough to recognise the picture.
+_STRIP = 20  # The channels stand in one row.
 _filters = cache(first_filters)
 _layers = Memo[tuple[Array, Array]](2)
 
@@ -37,9 +38,7 @@ class Browser:
     formula: str
 
 
-def browse(
-    key: Hashable, features: Features, selection: Selection, camera: str = "", filter_rows: int = 2
-) -> Browser:
+def browse(key: Hashable, features: Features, selection: Selection, camera: str = "") -> Browser:
     """`key` changes whenever `features` does. A layer that those lack is run, and kept.
 
     The chosen channel zooms with the input step's picture, unless it is given another `camera`.
@@ -51,7 +50,8 @@ def browse(
     layer = stack[depth]
     maps, order = _layers.get((key, depth), lambda: _open(features, layer))
     extent = np.array([0, 0, *maps.shape[1::-1]]) * layer.stride / features.to_network
-    shown = open_channels((key, depth), maps, order, extent, selection, camera)
+    shown = open_channels((key, depth), maps, order, extent, selection, camera, shape=_STRIP)
+    shown.chosen.caption = f"A feature map: channel {shown.channel + 1} of {len(order):,}"
     field = layer.receptive_field(shown.row, shown.col) / features.to_network
     rows, cols, _ = maps.shape
     return Browser(
@@ -65,21 +65,21 @@ def browse(
             lambda n: (LAYER.to(n), CHANNEL.to(None)),
             layer.name,
         ),
-        _first_filters(features.backbone, shown.channel if depth == 0 else None, filter_rows),
+        _first_filters(features.backbone, shown.channel if depth == 0 else None),
         shown.ranks,
         (
             Boxes(field, "tint2", fill=0.12, name="receptive field"),
             Boxes(shown.cell, "current", name="the cell"),
         ),
-        f"{layer.name}: {cols} × {rows} cells × {len(order):,} channels, {layer.stride} px apart. "
-        f"This cell is {tint(number(shown.value, 2), 'current')} in channel "
-        f"{shown.channel + 1}, and sees {tint(f'{layer.field} × {layer.field} px', 'tint2')}",
+        f"{layer.name}: {cols} × {rows} cells, stride {layer.stride} &emsp; "
+        f"In channel {shown.channel + 1}, this cell is {tint(number(shown.value, 2), 'current')}, "
+        f"and sees {tint(f'{layer.field} × {layer.field} px', 'tint2')}",
     )
 
 
-def _first_filters(backbone: str, chosen: int | None, rows: int) -> Canvas:
+def _first_filters(backbone: str, chosen: int | None) -> Canvas:
     filters = _filters(backbone)
-    grid = ContactSheet(len(filters), shape=len(filters) / rows**2)
+    grid = ContactSheet(len(filters), shape=3)
     return Canvas(
         "filters",
         "The first layer's filters. Click one",

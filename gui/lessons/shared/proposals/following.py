@@ -9,16 +9,16 @@ from algorithms.boxes import area, iou
 from algorithms.boxes.geometry import box_at
 from algorithms.pipeline import Array, Report, Run
 from algorithms.pipeline.picture import INPUT
-from algorithms.proposals.ranking import PROPOSALS
 from gui.shell.sheets import Page, PictureCanvas, Sheet, Timeline
 from gui.state.actions import Reply
-from gui.state.selection import Corners, Declared, Field, Point, Selection
+from gui.state.selection import TRUE_BOXES, Corners, Declared, Field, Point, Selection
 from gui.views import Boxes, Drag, Layer
 
 PROPOSAL = Field[int | None]("proposal", None)
 CLASS = Field[int | None]("class", None)
 _BOX = Field[Corners | None]("proposal_box", None)  # To find it again in a new list.
 _DRAGGED = Field[Corners | None]("proposal_drag", None)
+_FITS = 0.7  # IoU
 
 
 @dataclass(frozen=True)
@@ -60,18 +60,23 @@ def nearest(points: Array, point: Point | Array) -> int:
     return int(np.hypot(*(points - point).T).argmin())
 
 
-def _first_part(run: Run) -> int:
-    """The first proposal that is not the whole scene."""
-    shares = area(run[PROPOSALS].detections.boxes) / np.prod(run[INPUT].size)
-    return int(np.argmax(shares < 1 / 3))
+def _first_object(run: Run, selection: Selection, boxes: Array) -> int:
+    """The first box that fits a true box well, or else the first that is not the whole scene."""
+    if truth := selection[TRUE_BOXES]:
+        fits = iou(run[INPUT].from_original(truth.boxes)[:, None], boxes).max(axis=0) >= _FITS
+        if fits.any():
+            return int(fits.argmax())
+    return int(np.argmax(area(boxes) / np.prod(run[INPUT].size) < 1 / 3))
 
 
 def follow_proposal(
-    run: Run, selection: Selection, boxes: Array, default: Callable[[Run], int] = _first_part
+    run: Run, selection: Selection, boxes: Array, default: Callable[[Run], int] | None = None
 ) -> Following:
     """There must be some `boxes`. `default` gives the one to follow until the user chooses."""
     index, box = selection[PROPOSAL], selection[_BOX]
-    index = min(default(run) if index is None else index, len(boxes) - 1)
+    if index is None:
+        index = default(run) if default else _first_object(run, selection, boxes)
+    index = min(index, len(boxes) - 1)
     if box is not None and tuple(boxes[index]) != box:
         index = int(iou(boxes, np.array(box)).argmax())
     return Following(boxes, index, selection[_DRAGGED])

@@ -10,13 +10,19 @@ from algorithms.proposals.histograms import HISTOGRAMS
 from algorithms.proposals.merging import similarities
 from algorithms.proposals.segments import SEGMENTS
 from gui.lessons.shared.proposals.regions import label_at, mosaic, whole
-from gui.lessons.shared.proposals.segments import SEGMENTATION, channel_names, segmentations
+from gui.lessons.shared.proposals.segments import SEGMENTATION, segmentations
 from gui.shell.sheets import Column, Memo, Page, PictureCanvas, Plot, Row, Sheet, picture_of
 from gui.state.selection import POINT, Field, Point, Selection
-from gui.views import Axis, Bars, Layer, Picture, Rule, number, tint
+from gui.views import Axis, Bars, Later, Layer, Picture, Rule, number, tint
 from gui.views.region import Region
 
 OTHER = Field[Point | None]("other_region", None)
+_CHANNELS = {
+    "hsv": ("hue", "saturation", "value"),
+    "lab": ("lightness", "green–red", "blue–yellow"),
+    "rgi": ("red share", "green share", "intensity"),
+    "rgb": ("red", "green", "blue"),
+}
 _backdrops = Memo[Picture](4)
 
 
@@ -43,15 +49,16 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
         "picture",
         "Two regions",
         _backdrops.get(key, lambda: mosaic(segments.image, labels, box, 0.6)),
-        Region(labels == one, box, "tint3", fill=0.25, name="A: clicked"),
-        Region(labels == other, box, "tint2", fill=0.25, name="B: under the cursor"),
+        Region(labels == one, box, "tint3", fill=0.45, name="A: clicked"),
+        Region(labels == other, box, "tint2", fill=0.45, name="B: under the cursor"),
         click=POINT.pin,
         hover=OTHER.to,
     )
-    names, pair = channel_names(segments.segmentations[index].colour_space), [one, other]
+    space, pair = segments.segmentations[index].colour_space, [one, other]
+    names = _CHANNELS.get(space, (space,) * 3)
     plots = Column(
-        _pair("colour", "Colour: A up, B down", regions.colour[pair], names),
-        _pair("texture", "Texture: slopes in eight directions", regions.texture[pair], names),
+        (_pair("colour", "Colour histograms", regions.colour[pair], names), 3),
+        (_pair("texture", "Texture histograms", regions.texture[pair], names), 2),
     )
     colour, texture = similarities(regions, np.array([one]), np.array([other]))[:2]
     shared = f"Σ min({tint('A', 'tint3')}, {tint('B', 'tint2')})"
@@ -59,7 +66,8 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
         f"colour similarity = {shared} = {tint(number(colour, 2), 'current')} &emsp; "
         f"texture similarity = {shared} = {tint(number(texture, 2), 'current')}"
     )
-    return Sheet(Row(picture, plots), formula, timeline)
+    facts = {"colour": float(colour), "texture": float(texture)}
+    return Sheet(Row((picture, 4), (plots, 3)), formula, timeline, facts=facts)
 
 
 HISTOGRAMS_PAGE = Page(_sheet, _thumbnail, related=(SEGMENTS,), selection=(SEGMENTATION, OTHER))
@@ -74,7 +82,7 @@ def _pair(name: str, caption: str, pair: Array, channels: Sequence[str]) -> Plot
         f"{caption} (root scale)",
         Bars(bins, one, "tint3"),
         Bars(bins, -other, "tint2"),
-        Bars(bins, shared, "current", base=-shared, name="what both have"),
+        Later("shared", Bars(bins, shared, "current", base=-shared, name="what both have")),
         *(Rule(x=third * edge, role="neutral", width=1) for edge in (1, 2)),
         x=Axis(range=(0, len(one)), ticks={(i + 0.5) * third: n for i, n in enumerate(channels)}),
         y=Axis(range=(-reach, reach), ticks={reach / 2: "A", -reach / 2: "B"}),

@@ -1,4 +1,4 @@
-"""The merging, one pair at a time: in the picture, in the tree, and as four similarities."""
+"""The merging, one pair at a time: in the picture, in the tree, and as a sum of similarities."""
 
 from collections.abc import Sequence
 
@@ -22,9 +22,10 @@ from gui.shell.sheets import (
     nothing,
     picture_of,
 )
+from gui.shell.sheets.sheet import BEATS
 from gui.state.actions import Reply
 from gui.state.selection import Field, Point, Selection
-from gui.views import Axis, Bars, Boxes, Layer, Lines, Points, Rule, number, tint
+from gui.views import Axis, Boxes, Later, Layer, Lines, Points, Rule, number, tint
 from gui.views.region import Region
 
 STRATEGY, MERGE = Field[int]("strategy", 0), Field[int | None]("merge", None)
@@ -77,27 +78,26 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
 
     strategies = Slider("strategies", "Strategy", strategy, len(trees), switch, described)
     if tree.leaves == 1:  # The layout stays, since the slider may be under a drag.
-        main, beside = nothing(picture_of(run)).layout, (Plot("tree"), Plot("terms"))
-        formula, timeline = (
-            "This strategy starts with one region, so it has nothing to merge.",
-            None,
-        )
-    else:
-        labels, (one, other) = _labels_after(run, tree, merge), tree.pairs[merge]
-        main = PictureCanvas(
-            "picture",
-            f"Merge {merge + 1:,} of {tree.leaves - 1:,}: {left:,} regions are left",
-            mosaic(run[SEGMENTS].image, labels, box, 0.3),
-            Region(labels == one, box, "tint3", name="one region"),
-            Region(labels == other, box, "tint2", name="its most similar neighbour"),
-            Boxes(tree.boxes[tree.leaves + merge], "current", name="a new proposal"),
-            click=grow,
-        )
-        terms, formula = _terms(tree.similarities[merge], tree.weights)
-        beside = _tree(run, strategy, merge), terms
-        timeline = Timeline(int(log.starts[strategy]) + merge, len(log), "merge", EVENT.to, rate=6)
-    plots = Column((beside[0], 5), (beside[1], 4))
-    return Sheet(Row((Column(main, strategies), 3), (plots, 2)), formula, timeline)
+        bare = Column(nothing(picture_of(run)).layout, strategies)
+        why = "This strategy starts with one region, so it has nothing to merge."
+        return Sheet(Row((bare, 2), Plot("tree")), why)
+    labels, (one, other) = _labels_after(run, tree, merge), tree.pairs[merge]
+    joined = Boxes(tree.boxes[tree.leaves + merge], "current", width=3, name="a new proposal")
+    picture = PictureCanvas(
+        "picture",
+        f"Merge {merge + 1:,} of {tree.leaves - 1:,}: {left:,} regions are left",
+        mosaic(run[SEGMENTS].image, labels, box, 0.3),
+        Region(labels == one, box, "tint3", fill=0.55, name="one region"),
+        Region(labels == other, box, "tint2", fill=0.55, name="its most similar neighbour"),
+        Later("box", joined),
+        click=grow,
+    )
+    start = int(log.starts[strategy])
+    beats = start + tree.leaves - np.geomspace(tree.leaves, 2, BEATS).round().astype(int)
+    timeline = Timeline(start + merge, len(log), "merge", EVENT.to, rate=6, beats=beats.tolist())
+    layout = Row((Column(picture, strategies), 2), _tree(run, strategy, merge))
+    formula = _formula(tree.similarities[merge], tree.weights)
+    return Sheet(layout, formula, timeline, facts={"regions": tree.leaves})
 
 
 MERGES_PAGE = Page(_sheet, _thumbnail, selection=(STRATEGY, MERGE, EVENT), point_at=_point_at)
@@ -125,21 +125,13 @@ def _tree(run: Run, strategy: int, merge: int) -> Plot:
     )
 
 
-def _terms(terms: Array, weights: Array) -> tuple[Plot, str]:
-    bars = [
-        Bars(place, term, "tint1", labels=[number(term, 2)], opacity=1 if weight else 0.2)
-        for place, (term, weight) in enumerate(zip(terms, weights, strict=True))
-    ]
-    names = [f"{name} ×{weight:g}" for name, weight in zip(SIMILARITIES, weights, strict=True)]
-    x = Axis(range=(-0.5, 3.5), ticks=dict(enumerate(names)))
-    y = Axis(range=(0, 1.3), ticks={0: "0", 1: "1"})
+def _formula(terms: Array, weights: Array) -> str:
     products = " + ".join(
         f"{weight:g} · {name} {tint(number(term, 2), 'tint1')}"
         for weight, name, term in zip(weights, SIMILARITIES, terms, strict=True)
     )
     total = tint(number(terms @ weights, 2), "current")
-    formula = f"{products} = {total}, the highest of all neighbours"
-    return Plot("terms", "How alike the pair is", *bars, x=x, y=y), formula
+    return f"{products} = {total}, the highest of all neighbours"
 
 
 def _telling_merge(tree: Hierarchy) -> int:

@@ -13,7 +13,6 @@ from algorithms.proposals.inspection import position_of
 from algorithms.proposals.merging import MERGES, members
 from algorithms.proposals.ranking import PROPOSALS, RANKING
 from algorithms.proposals.segments import SEGMENTS
-from gui.lessons.shared.networks.bars import named_bars
 from gui.lessons.shared.proposals.following import (
     Following,
     follow_proposal,
@@ -21,15 +20,15 @@ from gui.lessons.shared.proposals.following import (
     proposal_page,
 )
 from gui.lessons.shared.proposals.regions import describe_strategy, whole
-from gui.shell.sheets import Canvas, Column, Page, Plot, Row, Sheet, nothing, on_box, picture_of
+from gui.shell.sheets import Canvas, Page, Plot, Row, Sheet, nothing, on_box, picture_of
 from gui.state.selection import Selection
-from gui.views import Axis, Boxes, ContactSheet, Label, Layer, Points, number, plural, tint
+from gui.views import Axis, Boxes, ContactSheet, Label, Later, Layer, Points, number, plural, tint
 from gui.views.contact_sheet import cut_out, fitted
 from gui.views.formula import duration
 from gui.views.region import Region
 
 Remarks = Callable[[Run, int], tuple[str, str]]  # On what all proposals cost, and on one of them.
-_CROPS = 20
+_CROPS = 12
 
 
 def rank_axis(label: str, count: int) -> Axis:
@@ -73,19 +72,14 @@ def _ranking_sheet(run: Run, selection: Selection) -> Sheet:
         y=Axis("of the picture", (dots[:, 1].min() - 0.1, 0.15), ticks),
         pick=lambda point: following.seek(nearest(dots, point)),
     )
-    bars = [
-        (f"{regions:,} regions in {plural(len(trees), 'tree')}", regions, "neutral"),
-        (f"{kept:,} without slivers and duplicates", kept, "kept"),
-    ]
-    across = Axis(range=(0, regions), ticks={})
-    counts = named_bars("counts", "Most regions repeat a box", bars, across)
     position, place = position_of(tree, region), ranking.places[index]
     formula = (
-        f"place = position from the last merge {tint(position, 'tint2')} · random number "
-        f"{number(place / position)} = {number(place)} → rank {tint(index + 1, 'current')}"
+        f"v = random number {number(place / position)} · position {tint(position, 'tint2')} "
+        f"from the last merge = {number(place)}"
+        f" → rank {tint(index + 1, 'current')}"
     )
-    layout = Row((picture, 3), (Column((sizes, 5), (counts, 3)), 2))
-    return Sheet(layout, formula, following.timeline)
+    facts = {"regions": regions, "trees": plural(len(trees), "tree"), "kept": kept}
+    return Sheet(Row((picture, 2), sizes), formula, following.timeline, facts=facts)
 
 
 RANKING_PAGE = proposal_page(_ranking_sheet, _ranking_thumbnail)
@@ -115,7 +109,7 @@ def _proposals_sheet(remarks: Remarks, run: Run, selection: Selection) -> Sheet:
     picture = following.picture(
         f"{plural(len(boxes), 'proposal')}, of no class yet",
         picture_of(run, 0.15),
-        Boxes(boxes, "neutral", width=1, opacity=faint(len(boxes)), name="all"),
+        Later("all", Boxes(boxes, "neutral", width=1, opacity=faint(len(boxes)), name="all")),
         Boxes(shown, width=1.5, name=f"{first + 1:,} to {first + len(shown):,}"),
         Boxes(boxes[index], "current", width=3, labels=[f"{index + 1:,}"]),
     )
@@ -125,11 +119,12 @@ def _proposals_sheet(remarks: Remarks, run: Run, selection: Selection) -> Sheet:
         f"{cost}. Number {tint(index + 1, 'current')} {remark}"
     )
     crops = _crops(run[INPUT].image, shown, first, following)
-    return Sheet(Row((picture, 3), (crops, 2)), formula, following.timeline)
+    facts = {"proposals": plural(len(boxes), "region proposal")}
+    return Sheet(Row((picture, 2), crops), formula, following.timeline, facts=facts)
 
 
 def _crops(image: Array, shown: Array, first: int, following: Following) -> Canvas:
-    grid = ContactSheet(len(shown), shape=1.05)
+    grid = ContactSheet(len(shown), shape=0.8)
     return Canvas(
         "crops",
         "What they hold",

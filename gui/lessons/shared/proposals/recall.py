@@ -26,6 +26,7 @@ from gui.shell.sheets import (
     picture_of,
     playhead,
 )
+from gui.shell.sheets.sheet import BEATS
 from gui.state.actions import RemoveTruth, Reply
 from gui.state.selection import TRUE_BOXES, UNSAVED_TRUTH, Point, Selection
 from gui.views import Axis, Boxes, Curve, Layer, Rule, number, plural, tint
@@ -45,14 +46,18 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
         return asking_for_truth(run, selection, (5, 4))
     if not len(proposals):
         return nothing(picture_of(run))
-    timeline = playhead(selection, RECALL, len(proposals), "proposal", default=-1, rate=20)
+    own, beats = recall.curves[0].recall, np.geomspace(1, len(proposals), BEATS).astype(int) - 1
+    enough = int(own.argmax()) if own.any() else -1  # No later box finds another object.
+    timeline = playhead(
+        selection, RECALL, len(proposals), "proposal", default=enough, rate=20, beats=beats.tolist()
+    )
     count = timeline.index + 1
     ranks, overlaps = closest_boxes(proposals[:count], recall.objects)
     found = overlaps >= FOUND_IOU
     labels = np.array([f"no. {r + 1}: {o:.2f}" for r, o in zip(ranks, overlaps, strict=True)])
     picture = PictureCanvas(
         "picture",
-        f"The best of the first {count:,} on each object, and its IoU",
+        f"The best of the first {count:,} on each object: mean IoU {number(overlaps.mean(), 2)}",
         picture_of(run, 0.2),
         Boxes(recall.objects, "truth", name="object"),
         Boxes(proposals[ranks[found]], labels=labels[found].tolist(), name="finds it"),
@@ -69,9 +74,10 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     formula = (
         f"recall at {tint(plural(count, 'box'), 'current')} = {tint(found.sum(), 'kept')} "
         f"found / {len(found)} = {tint(f'{found.mean():.0%}', _role(recall.curves[0].name))}"
-        f"{others}<br>mean best overlap = {number(overlaps.mean(), 2)}"
+        f"{others}"
     )
-    return Sheet(Row((picture, 5), (_curves(recall, timeline), 4)), formula, timeline)
+    facts = {"boxes": plural(count, "proposal"), "found": int(found.sum()), "objects": len(found)}
+    return Sheet(Row((picture, 3), (_curves(recall, timeline), 2)), formula, timeline, facts=facts)
 
 
 RECALL_PAGE = Page(_sheet, _thumbnail, related=(PROPOSALS,), selection=(DRAWING,))

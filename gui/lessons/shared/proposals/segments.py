@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from algorithms.pipeline import Array, Run
+from algorithms.pipeline import Run
 from algorithms.proposals.segments import SEGMENTS, Segments
 from gui.lessons.shared.proposals.regions import describe_segmentation, label_at, mosaic, whole
 from gui.shell.sheets import (
     Canvas,
-    Column,
     Memo,
     Page,
     PictureCanvas,
@@ -18,23 +17,14 @@ from gui.shell.sheets import (
     Timeline,
     follow,
     on_box,
+    picture_of,
 )
 from gui.state.selection import POINT, Field, Selection
-from gui.views import Boxes, ContactSheet, Label, Layer, Picture, number, plural, tint
+from gui.views import Boxes, ContactSheet, Label, Later, Layer, Picture, number, plural, tint
 from gui.views.region import Region
 
 SEGMENTATION = Field[int]("segmentation", 1)
-_CHANNELS = {
-    "hsv": ("hue", "saturation", "value"),
-    "lab": ("lightness", "green–red", "blue–yellow"),
-    "rgi": ("red share", "green share", "intensity"),
-    "rgb": ("red", "green", "blue"),
-}
 _large, _small = Memo[Picture](), Memo[list[Layer]]()
-
-
-def channel_names(space: str) -> tuple[str, ...]:
-    return _CHANNELS.get(space, (space,) * 3)
 
 
 def segmentations(run: Run, selection: Selection) -> Timeline:
@@ -59,8 +49,9 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
         inside = one.labels == np.bincount(middle.ravel()).argmax()
     caption = f"{plural(one.count, 'region')}: {describe_segmentation(one)}"
     regions = _large.get((key, index), lambda: mosaic(segments.image, one.labels, box, 0.4))
-    picture = PictureCanvas("picture", caption, regions, Region(inside, box), **follow(POINT))
-    grid = ContactSheet(timeline.count, segments.image.shape[1::-1], 1.45, (0.05, 0.05))
+    marks = Later("cut", regions, before=picture_of(run)), Later("one", Region(inside, box))
+    picture = PictureCanvas("picture", caption, *marks, **follow(POINT))
+    grid = ContactSheet(timeline.count, segments.image.shape[1::-1], 0.9, (0.05, 0.05))
     every = Canvas(
         "all",
         "Every colour space and scale",
@@ -72,25 +63,14 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     )
     pixels = int(inside.sum())
     formula = (
-        "join two regions if the colour step between them ≤ the largest within each + k / size"
-        f"<br>this region's allowance: {tint(one.scale, 'tint2')} / "
+        f"this region's allowance: k / |R| = {tint(one.scale, 'tint2')} / "
         f"{tint(f'{pixels:,} px', 'current')} = {number(one.scale / pixels)} grey levels"
     )
-    beside = Column((every, 5), (_channels(segments, one.colour_space, inside), 2))
-    return Sheet(Row((picture, 3), (beside, 2)), formula, timeline)
+    facts = {"regions": plural(one.count, "region"), "ways": plural(timeline.count, "way")}
+    return Sheet(Row((picture, 2), every), formula, timeline, facts=facts)
 
 
 SEGMENTS_PAGE = Page(_sheet, _thumbnail, selection=(SEGMENTATION,))
-
-
-def _channels(segments: Segments, space: str, inside: Array) -> Canvas:
-    grid = ContactSheet(3, segments.image.shape[1::-1], 100, (0.05, 0.05))
-    layers: list[Layer] = []
-    for channel, (tile, name) in enumerate(zip(grid.boxes, channel_names(space), strict=True)):
-        layers.append(Picture(segments.channels[space][..., channel], tile, name=name))
-        layers.append(Region(inside, tile, fill=0, width=1))
-        layers.append(Label(tile[0], tile[3], name, anchor=(0, 1), size=0.8))
-    return Canvas("channels", f"What {space} compares", *layers, extent=grid.extent, zoomable=False)
 
 
 def _tiles(segments: Segments, grid: ContactSheet) -> list[Layer]:
