@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from algorithms.boxes import area, iou
+from algorithms.formats.samples import SAMPLES
 from algorithms.pipeline import Run
 from algorithms.proposals.merging import members
 from algorithms.registry import get_method
@@ -112,7 +113,8 @@ def test_recall_waits_until_a_box_is_drawn(app):
 
 @pytest.mark.usefixtures("backbones")
 def test_windows_are_named_mapped_and_costed(app):
-    page = app.open("sliding-cnn", "scores", settings={"levels": 2, "stride": 224}).page
+    settings = {"levels": 2, "stride": 224}
+    page = app.open("sliding-cnn", "scores", picture=SAMPLES["coffee"].path, settings=settings).page
     scores = app.run["scores"]
     assert app.formula.startswith("espresso")
     app.click(page.picture, (590, 390))

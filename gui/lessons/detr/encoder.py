@@ -15,10 +15,8 @@ from gui.lessons.shared.networks.channels import CELL
 from gui.lessons.shared.one_stage.tiles import level_tiles
 from gui.shell.sheets import (
     Canvas,
-    Column,
     Page,
     PictureCanvas,
-    Plot,
     Row,
     Sheet,
     Timeline,
@@ -29,15 +27,15 @@ from gui.shell.sheets import (
 )
 from gui.state.actions import Reply
 from gui.state.selection import Field, Selection
-from gui.views import Axis, Bars, Boxes, HeatMap, Layer, number, tint
+from gui.views import Boxes, HeatMap, Later, Layer, number, tint
 
 HEAD = Field[int]("head", 0)  # 0 is the mean of all.
-_CHANNELS_SHOWN = (0, 9, 24, PER_AXIS, PER_AXIS + 9, PER_AXIS + 24)
+_CHANNELS_SHOWN = (0, PER_AXIS, 1, PER_AXIS + 1, 9, PER_AXIS + 9)
 
 
-def over_picture(run: Run, weights: Array, opacity: float = 0.7) -> HeatMap:
-    """Attention, from nothing to its own peak."""
-    whole, levels = (0, 0, *run[INPUT].size), (0, float(weights.max()))
+def over_picture(run: Run, weights: Array, opacity: float = 0.7, top: float = 1) -> HeatMap:
+    """Attention, from nothing to its own peak, or to the lower quantile `top`."""
+    whole, levels = (0, 0, *run[INPUT].size), (0, float(np.quantile(weights, top)))
     return HeatMap(weights, whole, levels=levels, opacity=opacity, numbers=False, name="attention")
 
 
@@ -59,38 +57,29 @@ def _position_thumbnail(run: Run) -> Sequence[Layer]:
 def _position_sheet(run: Run, selection: Selection) -> Sheet:
     positions, size, (down, across, cell) = run[POSITION], run[INPUT].size, _cell(run, selection)
     rows, cols, _ = positions.code.shape
+    distances = positions.distances(down, across)
     near = HeatMap(
-        -positions.distances(down, across), (0, 0, *size), opacity=0.65, numbers=False,
-        name="code", ends=("unlike", "alike"),
+        -distances, (0, 0, *size), levels=(-float(np.median(distances)), 0), opacity=0.65,
+        numbers=False, name="code", ends=("unlike", "alike"),
     )  # fmt: skip
-    marks = picture_of(run), near, Boxes(cell, "current", width=3)
+    marks = picture_of(run), Later("alike", near), Boxes(cell, "current", width=3)
     picture = PictureCanvas("picture", "Near cells have alike codes", *marks, **follow(CELL))
-
-    code, halves = positions.code[down, across], [("row", "tint1"), ("column", "tint2")]
-    if run.settings["position_code"] == "swapped":
-        halves.reverse()
-    bars = [
-        Bars(own, code[own], role, width=0.8, name=f"from its {name}")
-        for own, (name, role) in zip(np.arange(len(code)).reshape(2, -1), halves, strict=True)
-    ]
-    up = Axis("", (-1.1, 1.1), {-1: "−1", 0: "0", 1: "1"})
-    numbers = Plot("code", f"This cell's {len(code)} numbers", *bars, y=up)
-    tiles, extent = level_tiles(size, len(_CHANNELS_SHOWN), shape=2.2)
+    code = positions.code[down, across]
+    tiles, extent = level_tiles(size, len(_CHANNELS_SHOWN), shape=1.1)
     layers: list[Layer] = []
     for tile, channel in zip(tiles, _CHANNELS_SHOWN, strict=True):
         wave = positions.code[..., channel]
         layers += [
             HeatMap(wave, tile.box, palette="signed", levels=(-1, 1), numbers=False),
             Boxes(tile.placed(cell), "current"),
-            tile.title(f"{channel}: {number(code[channel], 2)}"),
+            tile.title(f"no. {channel + 1}: {number(code[channel], 2)}"),
         ]
-    waves = Canvas("waves", "Six of them, over all cells", *layers, extent=extent, zoomable=False)
+    caption = f"Six of its {len(code)} numbers, over all cells"
+    waves = Canvas("waves", caption, *layers, extent=extent, zoomable=False)
     y, x = angles(rows)[down], angles(cols)[across]
     formula = (
-        f"y = 2π · {down + 1} / {rows} = {tint(number(y, 2), 'tint1')}&emsp;"
-        f"x = 2π · {across + 1} / {cols} = {tint(number(x, 2), 'tint2')}<br>"
-        f"each gives sin and cos of itself / 10,000<sup>2i / {PER_AXIS}</sup>, "
-        f"for i from 0 to {PER_AXIS // 2 - 1}"
+        f"p for its row = 2π · {down + 1} / {rows} = {tint(number(y, 2), 'current')}&emsp;"
+        f"p for its column = 2π · {across + 1} / {cols} = {tint(number(x, 2), 'current')}"
     )
 
     def seek(index: int) -> Reply:
@@ -98,7 +87,7 @@ def _position_sheet(run: Run, selection: Selection) -> Sheet:
         return CELL.pin(((col + 0.5) * size[0] / cols, (row + 0.5) * size[1] / rows))
 
     timeline = Timeline(down * cols + across, rows * cols, "cell", seek, rate=6, row=cols)
-    return Sheet(Row(picture, Column((numbers, 2), (waves, 3))), formula, timeline)
+    return Sheet(Row((picture, 3), (waves, 2)), formula, timeline)
 
 
 def _encoder_thumbnail(run: Run) -> Sequence[Layer]:
@@ -112,25 +101,26 @@ def _encoder_sheet(run: Run, selection: Selection) -> Sheet:
     by_head = run[ENCODER].attention(timeline.index, down, across)
     maps = [by_head.mean(axis=0), *by_head]
     names = ["all heads", *(f"head {number + 1}" for number in range(HEADS))]
-    caption = f"What this cell listens to in layer {timeline.index + 1}: {names[shown]}"
-    marks = picture_of(run), over_picture(run, maps[shown]), Boxes(cell, "current", width=3)
+    caption = f"What this cell attends to in layer {timeline.index + 1}: {names[shown]}"
+    heat = Later("attention", over_picture(run, maps[shown], 0.7, top=0.98))
+    marks = picture_of(run, 0.15), heat, Boxes(cell, "current", width=3)
     picture = PictureCanvas("picture", caption, *marks, **follow(CELL))
     tiles, extent = level_tiles(run[INPUT].size, len(maps), shape=1.1)
     layers: list[Layer] = []
     for tile, weights, name in zip(tiles, maps, names, strict=True):
-        heat = HeatMap(weights, tile.box, numbers=False, ends=("0", "its peak"))
-        layers += [heat, tile.title(name, tile.level == shown)]
+        small = HeatMap(weights, tile.box, numbers=False, ends=("0", "its peak"))
+        layers += [small, tile.title(name, tile.level == shown)]
     layers.append(Boxes(tiles[shown].box, "current", width=3))
-    caption = "Each head listens for something else"
+    caption = "Each head has its own weights"
     click = on_box(np.array([tile.box for tile in tiles]), HEAD.to)
     heads = Canvas("heads", caption, *layers, extent=extent, zoomable=False, click=click)
     ranked = np.sort(maps[shown], axis=None)[::-1]
     half = int(np.searchsorted(ranked.cumsum(), 0.5)) + 1
     formula = (
-        f"weights = softmax(q · k / √32), over all {ranked.size:,} cells&emsp;the largest is "
+        f"the weights of all {ranked.size:,} cells sum to 1&emsp;the largest is "
         f"{tint(f'{ranked[0]:.1%}', 'current')}, and {tint(half, 'current')} cells take half"
     )
-    return Sheet(Row((picture, 3), (heads, 2)), formula, timeline)
+    return Sheet(Row((picture, 2), heads), formula, timeline, facts={"cells": ranked.size})
 
 
 POSITION_PAGE = Page(_position_sheet, _position_thumbnail)

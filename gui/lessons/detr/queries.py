@@ -1,6 +1,7 @@
 """The 100 queries: where each looks, how its box sharpens, and whether it says "no object"."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -31,7 +32,19 @@ from gui.shell.sheets import (
 )
 from gui.state.actions import Reply, tune
 from gui.state.selection import Field, Point, Selection
-from gui.views import Axis, Bars, Boxes, ContactSheet, Curve, Layer, Points, Rule, number, tint
+from gui.views import (
+    Axis,
+    Bars,
+    Boxes,
+    ContactSheet,
+    Curve,
+    Later,
+    Layer,
+    Points,
+    Rule,
+    number,
+    tint,
+)
 from gui.views.contact_sheet import around
 
 QUERY, HOVERED = Field[int | None]("query", None), Field[int | None]("query.hover", None)
@@ -82,7 +95,7 @@ def _decoder_sheet(run: Run, selection: Selection) -> Sheet:
         "picture",
         f"Where query {query + 1} looks, and its box",
         picture_of(run),
-        over_picture(run, run[DECODER].cross_attention[layer, :, query].mean(axis=0), 0.65),
+        over_picture(run, run[DECODER].cross_attention[layer, :, query].mean(axis=0), 0.75),
         Boxes(boxes[query], "current", labels=[said], width=3),
         click=partial(_pin_box, run),
     )
@@ -91,7 +104,7 @@ def _decoder_sheet(run: Run, selection: Selection) -> Sheet:
     small = np.tile(tiles[:, :2], 2) + boxes / (size * 2) * (grid.tile * 2)
     queries = Canvas(
         "queries",
-        f"All {len(boxes)} queries, each with its box in the picture's frame",
+        f"All {len(boxes)} queries, each with its box",
         Boxes(tiles, "neutral", width=0, fill=0.16),
         Boxes(small[~sees], "neutral", width=1, name="no object"),
         Boxes(small[sees], fill=0.55, name="an object"),
@@ -103,13 +116,14 @@ def _decoder_sheet(run: Run, selection: Selection) -> Sheet:
     )
     x, y, width, height = (number(each, 2) for each in predictions.shares[layer, query])
     formula = (
-        f"Query {query + 1} says {tint(said, 'current')}, with its centre at ({x}, {y}) and a "
-        f"size of {width} × {height} of the picture&emsp;{tint(int(sees.sum()), 'kept')} of "
-        f"{len(boxes)} see an object"
+        f"Query {query + 1} says {tint(said, 'current')}: centre ({x}, {y}), size {width} × "
+        f"{height}&emsp;{tint(int(sees.sum()), 'kept')} of {len(boxes)} see an object"
     )
     left = Column(picture, Slider("layer", "Layer", layer, LAYERS, DECODER_LAYER.to))
-    timeline = Timeline(query, len(boxes), "query", _pin, rate=3, row=grid.columns)
-    return Sheet(Row((left, 6), (queries, 5)), formula, timeline)
+    beats = np.flatnonzero(sees).tolist()
+    timeline = Timeline(query, len(boxes), "query", _pin, rate=3, row=grid.columns, beats=beats)
+    facts = {"queries": len(boxes), "objects": int(sees.sum())}
+    return Sheet(Row((left, 3), (queries, 2)), formula, timeline, facts=facts)
 
 
 def _layers_thumbnail(run: Run) -> Sequence[Layer]:
@@ -125,20 +139,20 @@ def _layers_sheet(run: Run, selection: Selection) -> Sheet:
     boxes = predictions.layer_boxes[:, query]
     picture = PictureCanvas(
         "picture",
-        f"The answer after layer {layer + 1}. Click a box",
+        f"After layer {layer + 1}. Click a box",
         picture_of(run, 0.2),
         Boxes(predictions.layer_boxes[layer, predictions.sees_object(layer)], name="an object"),
         Boxes(boxes[layer], "current", labels=[verdict(predictions, query, layer)], width=3),
         click=partial(_pin_box, run),
     )
+    now = Boxes(boxes[layer], "current", width=4, name=f"layer {layer + 1}")
     close_up = Canvas(
         "close_up",
         f"Query {query + 1}, layer by layer",
-        picture_of(run, 0.3),
-        Boxes(boxes[1:layer], "neutral", width=1, name="between"),
-        Boxes(boxes[0], "tint2", name="layer 1"),
-        Boxes(boxes[layer], "current", name=f"layer {layer + 1}"),
-        extent=around(boxes, 0.06),
+        picture_of(run),
+        Later("settle", now, before=replace(now, boxes=boxes[0], name="")),
+        Boxes(boxes[0], "tint2", width=4, name="layer 1"),
+        focus=around(boxes, 0.12),
     )
     final, layers = int(predictions.scores[query].argmax()), np.arange(1, LAYERS + 1)
     settling, sureness = predictions.settling(query), predictions.probabilities[:, query, final]
@@ -158,7 +172,8 @@ def _layers_sheet(run: Run, selection: Selection) -> Sheet:
         f"{tint(number(settling[layer], 2), 'tint2')} with its last box, and gives "
         + tint(f"{predictions.labels[final]} {number(sureness[layer], 2)}", "tint3")
     )
-    return Sheet(Row((picture, 3), (Column(close_up, curves), 2)), formula, timeline)
+    layout = Row((picture, 3), (close_up, 4), (curves, 3))
+    return Sheet(layout, formula, timeline, facts={"start": float(settling[0])})
 
 
 def _no_object_thumbnail(run: Run) -> Sequence[Layer]:
@@ -170,13 +185,14 @@ def _no_object_sheet(run: Run, selection: Selection) -> Sheet:
     predictions, found = run[PREDICTIONS], run[THRESHOLD].detections
     query, order = _query(predictions, selection[HOVERED], selection[QUERY]), _ranking(predictions)
     rank, threshold = int(np.argmax(order == query)), float(run.settings["score_threshold"])
+    said_if_rejected = [] if query in run[THRESHOLD].index else [verdict(predictions, query)]
     picture = PictureCanvas(
         "picture",
         f"{len(order)} boxes, of which {len(found)} pass",
         picture_of(run, 0.3),
-        Boxes(predictions.boxes, "neutral", width=1, opacity=0.35, name="rejected"),
-        Boxes(predictions.boxes[query], "current", labels=[verdict(predictions, query)], width=5),
-        detection_boxes(found, name="kept"),
+        Boxes(predictions.boxes, "neutral", width=1, opacity=0.7, name="rejected"),
+        Boxes(predictions.boxes[query], "current", labels=said_if_rejected, width=5),
+        Later("kept", detection_boxes(found, name="kept")),
         click=partial(_pin_box, run),
     )
     best, nothing = predictions.scores.max(axis=1)[order], predictions.no_object[-1, order]
@@ -185,7 +201,7 @@ def _no_object_sheet(run: Run, selection: Selection) -> Sheet:
         "bars",
         "Every query's probabilities. Drag the line",
         Bars(places, 1, base=1 - nothing, width=1, opacity=0.35, name="no object"),
-        Bars(places[passed], best[passed], "kept", width=1, name="best class: kept"),
+        Bars(places[passed], best[passed], "kept", width=1, name="kept"),
         Bars(places[~passed], best[~passed], "rejected", width=1, name="rejected"),
         Points((rank + 1, best[rank]), size=10),
         Rule(y=threshold, label="threshold", width=2),
@@ -201,7 +217,8 @@ def _no_object_sheet(run: Run, selection: Selection) -> Sheet:
         f"{tint(said, 'current')} {sign} {threshold:g} → {tint(outcome, outcome)}"
     )
     timeline = Timeline(rank, len(order), "rank", lambda at: _pin(order[at]), rate=3)
-    return Sheet(Row(picture, bars), formula, timeline)
+    facts = {"queries": len(order), "empty": int(np.sum(nothing > best)), "kept": len(found)}
+    return Sheet(Row((picture, 3), (bars, 2)), formula, timeline, facts=facts)
 
 
 DECODER_PAGE = Page(_decoder_sheet, _decoder_thumbnail)

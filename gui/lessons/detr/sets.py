@@ -36,7 +36,20 @@ from gui.shell.sheets import (
     playhead,
 )
 from gui.state.selection import Followed, Point, Selection
-from gui.views import Axis, Bars, Boxes, HeatMap, Label, Layer, Lines, Rule, number, plural, tint
+from gui.views import (
+    Axis,
+    Bars,
+    Boxes,
+    HeatMap,
+    Label,
+    Later,
+    Layer,
+    Lines,
+    Rule,
+    number,
+    plural,
+    tint,
+)
 
 PAIR = Followed("pair")
 _OBJECTS_SHOWN, _QUERIES_SHOWN = 6, 8
@@ -62,7 +75,7 @@ def _matching_sheet(run: Run, selection: Selection) -> Sheet:
         "picture",
         target_caption(targets),
         picture_of(run, 0.25),
-        Boxes(given, name="matched query"),
+        Later("match", Boxes(given, name="matched query")),
         Boxes(pair[0], "truth", width=0, fill=0.2),
         Boxes(pair[1], "current", labels=[f"{query + 1}: {verdict(predictions, query)}"], width=3),
         Lines(centre_and_size(pair)[0].ravel()),
@@ -70,14 +83,7 @@ def _matching_sheet(run: Run, selection: Selection) -> Sheet:
         click=on_box(targets.boxes, timeline.seek),
         drag=partial(drag_truth, run),
     )
-    costs, name = matching.cost[own], predictions.labels[targets.classes[own]]
-    plot = Plot(
-        "costs",
-        f"This {name}'s cost with each of the {len(costs)} queries",
-        Bars(np.arange(len(costs)) + 1, costs, opacity=0.6),
-        Bars(query + 1, costs[query], "current", width=1.4),
-        Rule(y=0, role="text", dashed=False, width=1),
-    )
+    costs = matching.cost[own]
     weights = [f"{run.settings[f'{term}_weight']:g}" for term in ("l1", "class", "giou")]
     terms = (matching.distance, matching.probability, matching.overlap)
     l1, sure, giou = (
@@ -88,9 +94,8 @@ def _matching_sheet(run: Run, selection: Selection) -> Sheet:
     formula = (
         f"cost = {l1} (distance) − {sure} (class) − {giou} (GIoU) = "
         f"{tint(number(costs[query], 2), 'current')} → {tint(*outcome)}"
-        f"<br>The other {len(costs) - len(given)} queries are taught to say “no object”"
     )
-    return Sheet(Row(picture, Column((table, 3), (plot, 2))), formula, timeline)
+    return Sheet(Row(picture, table), formula, timeline, facts={"others": len(costs) - len(given)})
 
 
 def _table(
@@ -114,11 +119,11 @@ def _table(
     matched = [cell(at, matching.query[at]) for at in objects if matching.query[at] >= 0]
     table = Canvas(
         "table",
-        "Objects against their closest queries: the cheapest set wins",
+        "The cost of each object with its closest queries",
         HeatMap(matching.cost[objects][:, queries], palette="grey", decimals=1, name="cost"),
         *(Label(x + 0.5, 0, str(each + 1), anchor=(0.5, 1)) for x, each in enumerate(queries)),
         *(Label(0, y + 0.5, name, anchor=(1, 0.5)) for y, name in enumerate(names)),
-        Boxes(matched, width=3, name="matched"),
+        Later("match", Boxes(matched, width=4, name="matched")),
         Boxes(cell(own, query), "current", width=3),
         extent=(-_NAME_WIDTH, -0.7, len(queries) + 0.1, len(objects) + 0.1),
         zoomable=False,
@@ -157,7 +162,10 @@ def _duplicates_sheet(run: Run, selection: Selection) -> Sheet:
     hearing = switch(
         "hearing", run, "self_attention", "Queries hear each other", "Each works alone"
     )
-    return Sheet(Row((picture, 3), (Column(counts, hearing), 2)), formula, timeline)
+    facts = {"first": plural(doubled[0], "duplicate"), "last": int(doubled[-1])}
+    if not run.settings["self_attention"]:  # Then the step's point does not hold.
+        facts = {}
+    return Sheet(Row((picture, 3), (Column(counts, hearing), 2)), formula, timeline, facts=facts)
 
 
 def _answer(run: Run, layer: int = 0) -> list[Layer]:

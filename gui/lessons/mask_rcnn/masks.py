@@ -36,6 +36,7 @@ from gui.views import (
     Curve,
     Grid,
     HeatMap,
+    Later,
     Layer,
     Lines,
     Picture,
@@ -99,16 +100,18 @@ def _masks_sheet(run: Run, selection: Selection) -> Sheet:
         return Canvas(name, caption, *marked, extent=square, camera="mask", **follow(MASK_POINT))
 
     squeezed = Picture(run[INPUT].image, (np.array(whole(run)) - origin) / pixel, numbers=False)
-    grid = Grid(square, MASK_SIDE, MASK_SIDE, opacity=0.25)
+    grid = Grid(square, MASK_SIDE, MASK_SIDE, opacity=0.15)
     patch = close_up("patch", "Its box, made square", squeezed, grid)
-    heat = HeatMap(small, levels=(0, 1), decimals=2)
+    heat = HeatMap(small, levels=(0, 1), decimals=2, name="probability")
     mask = close_up("small", f"Its {MASK_SIDE} × {MASK_SIDE} mask, as {label}", heat)
     formula = (
         f"p(this point is part of the {tint(label, 'current')}) = "
         f"{tint(number(small[at], 2), 'tint1')} &emsp; one point stands for "
         f"{number(pixel[0], 1)} × {number(pixel[1], 1)} px of the picture"
     )
-    return Sheet(Row((picture, 4), (patch, 3), (mask, 3)), formula, timeline)
+    return Sheet(
+        Row((picture, 2), (patch, 3), (mask, 3)), formula, timeline, facts={"label": label}
+    )
 
 
 def _pasted_sheet(run: Run, selection: Selection) -> Sheet:
@@ -129,19 +132,21 @@ def _pasted_sheet(run: Run, selection: Selection) -> Sheet:
     large = stretch_mask(masks.probabilities[index], box, size)[y0:y1, x0:x1]
     place, point = (x0, y0, x1, y1), MASK_ROW.at(selection)
     y = int(point[1]) if point and y0 <= point[1] < y1 else (y0 + y1) // 2
+    heat = HeatMap(large, place, levels=(0, 1), opacity=0.6, legend=False)
+    middle, half = centres(box), min(MASK_SIDE, *(box[2:] - box[:2])) / 2
     stretched = Canvas(
         "stretched",
-        "One mask, stretched over its box",
+        "One mask, stretched",
         picture_of(run),
-        HeatMap(large, place, levels=(0, 1), opacity=0.6, name="probability"),
-        Region(large >= threshold, place, fill=0, name="cut"),
+        Later("stretch", heat, before=replace(heat, box=np.r_[middle - half, middle + half])),
+        Later("cut", Region(large >= threshold, place, fill=0, width=3, name="cut")),
         Lines((x0, y + 0.5, x1, y + 0.5), "tint1"),
         extent=around(box, 0.06),
         **follow(MASK_ROW),
     )
     profile = Plot(
         "profile",
-        "Along that row. Drag the threshold",
+        "Along that row. Drag the line",
         Curve(np.arange(x0, x1) + 0.5, large[y - y0], "tint1"),
         Rule(y=threshold, width=2),
         x=Axis(range=(x0, x1), whole=True),
@@ -150,11 +155,13 @@ def _pasted_sheet(run: Run, selection: Selection) -> Sheet:
     )
     inside = int(run[PASTED].areas[index])
     formula = (
-        f"{MASK_SIDE} × {MASK_SIDE} → {x1 - x0} × {y1 - y0} px; keep where p ≥ "
+        f"{MASK_SIDE} × {MASK_SIDE} becomes {x1 - x0} × {y1 - y0} px &emsp; keep where p ≥ "
         f"{tint(number(threshold, 2), 'current')}: {tint(f'{inside:,} px', 'current')}, "
         f"{inside / large.size:.0%} of the box"
     )
-    return Sheet(Row((picture, 3), (Column((stretched, 3), (profile, 2)), 2)), formula, timeline)
+    return Sheet(
+        Row((stretched, 2), (Column((picture, 3), profile, fixed=True), 3)), formula, timeline
+    )
 
 
 MASKS_PAGE = Page(

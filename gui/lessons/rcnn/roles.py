@@ -17,29 +17,25 @@ from gui.lessons.shared.proposals.following import Following, follow_proposal, p
 from gui.lessons.shared.proposals.ranking import faint
 from gui.lessons.shared.truth import DRAWING, asking_for_truth, being_drawn, drag_truth
 from gui.shell.sheets import (
-    Canvas,
-    Column,
     PictureCanvas,
     Plot,
     Row,
     Sheet,
     nothing,
-    on_box,
     picture_of,
 )
 from gui.state.selection import Selection
-from gui.views import Axis, Bars, Boxes, Layer, Picture, Rule, tint
+from gui.views import Axis, Bars, Boxes, Later, Layer, Rule, tint
 from gui.views.axes import LOG_FLOOR, log_height
 
 _RULES = (SVM_NEGATIVE, FINE_TUNING_POSITIVE, REGRESSION_POSITIVE)
 _BANDS = {
     "rejected": "SVM negative",
-    "neutral": "SVM ignores",
+    "neutral": "in between",
     "tint2": "fine-tuning positive",
-    "kept": "and trains the regressor",
+    "kept": "regressor too",
 }
 _BINS = 20
-_BATCH_COLUMNS = 2  # Of positives; the background has three times as many.
 
 
 def _thumbnail(run: Run) -> Sequence[Layer]:
@@ -61,21 +57,22 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     for band, (role, name) in enumerate(_BANDS.items()):
         width, opacity = (1.5, 1.0) if band > 1 else (1.0, faint(len(boxes)) * (1 + band))
         some = boxes[bands == band]
-        layers.append(Boxes(some, role, width=width, opacity=opacity, solid=True, name=name))
+        drawn = Boxes(some, role, width=width, opacity=opacity, solid=True, name=name)
+        layers.append(Later("positives" if band > 1 else "negatives", drawn))
     picture = PictureCanvas(
         "picture",
         "Every proposal, by its IoU with a true box",
         picture_of(run, 0.3),
         *layers,
-        Boxes(roles.objects, "truth", width=3, name="SVM positive"),
+        Boxes(roles.objects, "truth", width=3, name="true box"),
         Boxes(boxes[index], "current", width=3, labels=[f"IoU {overlap:.2f}"]),
         being_drawn(selection),
         click=following.click,
         drag=partial(drag_truth, run),
     )
-    beside = Column((_histogram(roles.overlaps, bands, following), 3), (_batch(run, following), 2))
-    formula = _formula(overlap, bands[index])
-    return Sheet(Row((picture, 6), (beside, 5)), formula, following.timeline)
+    layout = Row((picture, 3), (_histogram(roles.overlaps, bands, following), 2))
+    facts = {"positives": int(np.sum(bands > 1)), "proposals": len(boxes)}
+    return Sheet(layout, _formula(overlap, bands[index]), following.timeline, facts=facts)
 
 
 ROLES_PAGE = proposal_page(_sheet, _thumbnail, DRAWING)
@@ -85,7 +82,7 @@ def _formula(overlap: float, band: int) -> str:
     role, svm = list(_BANDS)[band], "not used" if band else "negative"
     tuning = "positive" if band > 1 else "background"
     return (
-        f"IoU {tint(f'{overlap:.2f}', 'current')}: &emsp;"
+        f"IoU {tint(f'{overlap:.2f}', 'current')} "
         f"{'≥' if band > 1 else '&lt;'} {FINE_TUNING_POSITIVE} → "
         f"fine-tuning {tint(tuning, role)} &emsp;"
         f"{'≥' if band else '&lt;'} {SVM_NEGATIVE} → SVM {tint(svm, role)} &emsp;"
@@ -109,22 +106,4 @@ def _histogram(overlaps: Array, bands: Array, following: Following) -> Plot:
         x=Axis("IoU", (-0.01, 1.01), {at: f"{at:g}" for at in (0, *_RULES, 1)}),
         y=Axis.powers_of_ten("", len(overlaps)),
         pick=lambda point: following.seek(int(abs(overlaps - point[0]).argmin())),
-    )
-
-
-def _batch(run: Run, following: Following) -> Canvas:
-    positives, background = run[ROLES].batch_positives, run[ROLES].batch_background
-    shown = positives[: 2 * _BATCH_COLUMNS], background[: 6 * _BATCH_COLUMNS]
-    places = np.r_[np.arange(len(shown[0])), 2 * _BATCH_COLUMNS + np.arange(len(shown[1]))]
-    corners = np.c_[np.divmod(places, 2)] * 1.1
-    tiles, drawn = np.c_[corners, corners + 1], np.concatenate(shown)
-    return Canvas(
-        "batch",
-        f"Fine-tuning would draw {len(positives)} positive : {len(background)} background",
-        *(Picture(run[WARPS].crop(i), tile) for i, tile in zip(drawn, tiles, strict=True)),
-        Boxes(tiles[: len(shown[0])], "tint2", width=3),
-        Boxes(tiles[drawn == following.index], "current", width=3),
-        extent=(-0.05, -0.05, 4.4 * _BATCH_COLUMNS, 2.15),
-        zoomable=False,
-        click=on_box(tiles, lambda tile: following.seek(drawn[tile])),
     )

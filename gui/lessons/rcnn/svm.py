@@ -7,7 +7,6 @@ from algorithms.pipeline import Array, Run
 from algorithms.two_stage.crop_scores import FEATURES
 from algorithms.two_stage.decisions import SCORES
 from algorithms.two_stage.inspection import svm_evidence
-from algorithms.two_stage.warping import WARPS
 from gui.lessons.shared.two_stage.scores import Scoring
 from gui.views import number, tint
 from gui.views.formula import telling_apart
@@ -32,4 +31,4 @@ def _formula(run: Run, index: int, class_index: int) -> str:
     )
 
 
-SVM_PAGE = Scoring("margin", _span, lambda run, index: run[WARPS].crop(index), _formula).page
+SVM_PAGE = Scoring("SVM score", _span, _formula).page

@@ -24,4 +24,4 @@ _PAGES: dict[str, Page] = {
     NMS: NMS_PAGE,
     RESULT: RESULT_PAGE,
 }
-LESSON = Lesson(streaming(_PAGES), sample="coffee", selection=(WINDOW, HEAT_CLASS))
+LESSON = Lesson(streaming(_PAGES), sample="dog", selection=(WINDOW, HEAT_CLASS))

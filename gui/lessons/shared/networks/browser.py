@@ -51,7 +51,7 @@ def browse(key: Hashable, features: Features, selection: Selection, camera: str 
     maps, order = _layers.get((key, depth), lambda: _open(features, layer))
     extent = np.array([0, 0, *maps.shape[1::-1]]) * layer.stride / features.to_network
     shown = open_channels((key, depth), maps, order, extent, selection, camera, shape=_STRIP)
-    shown.chosen.caption = f"A feature map: channel {shown.channel + 1} of {len(order):,}"
+    shown.chosen.caption = f"Feature map, channel {shown.channel + 1}"
     field = layer.receptive_field(shown.row, shown.col) / features.to_network
     rows, cols, _ = maps.shape
     return Browser(

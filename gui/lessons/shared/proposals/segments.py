@@ -51,7 +51,7 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     regions = _large.get((key, index), lambda: mosaic(segments.image, one.labels, box, 0.4))
     marks = Later("cut", regions, before=picture_of(run)), Later("one", Region(inside, box))
     picture = PictureCanvas("picture", caption, *marks, **follow(POINT))
-    grid = ContactSheet(timeline.count, segments.image.shape[1::-1], 0.9, (0.05, 0.05))
+    grid = ContactSheet(timeline.count, segments.image.shape[1::-1], 1.45, (0.05, 0.05))
     every = Canvas(
         "all",
         "Every colour space and scale",

@@ -8,7 +8,6 @@ import numpy as np
 from algorithms.boxes import iou
 from algorithms.networks.features import FEATURES
 from algorithms.pipeline import Array, Report, Run
-from algorithms.pipeline.picture import INPUT
 from algorithms.proposals.ranking import PROPOSALS
 from algorithms.two_stage.inspection import time_spent
 from algorithms.two_stage.rpn import ANCHORS, OBJECTNESS, RATIOS, REFINED, SHAPES, SIZES
@@ -17,7 +16,7 @@ from gui.lessons.shared.proposals.following import centres
 from gui.lessons.shared.proposals.ranking import proposals_page
 from gui.lessons.shared.proposals.regions import whole
 from gui.lessons.shared.two_stage.chosen import cell_box, example_box
-from gui.lessons.shared.two_stage.offsets import before_and_after, offsets_sheet
+from gui.lessons.shared.two_stage.offsets import CROWD, close_up, moving, offsets_formula
 from gui.shell.sheets import (
     Canvas,
     Page,
@@ -31,12 +30,10 @@ from gui.shell.sheets import (
 )
 from gui.state.actions import Reply
 from gui.state.selection import POINT, Field, Selection
-from gui.views import Boxes, Grid, HeatMap, Label, Layer, number, tint
-from gui.views.contact_sheet import cut_out, fitted
+from gui.views import Boxes, Grid, HeatMap, Label, Later, Layer, number, tint
 from gui.views.formula import duration
 
 SHAPE = Field[int | None]("anchor", None)  # The cursor chooses the cell.
-_CROWD = 100
 _CLEAR = 0.05  # Lower objectness is left unpainted, so that the picture shows.
 _RATIO_NAMES = {0.5: "wide", 1.0: "square", 2.0: "tall"}
 
@@ -53,14 +50,19 @@ def _tiles(width: float, height: float) -> Array:
     return np.c_[corners, corners + np.array([width, height])]
 
 
-def _chosen(run: Run, selection: Selection) -> tuple[int, int, int]:
-    """By default the anchor that ends on the best detection, or the cell's best shape."""
+def _chosen(run: Run, selection: Selection, *, far: bool = False) -> tuple[int, int, int]:
+    """By default an anchor that ends on the best detection, or the cell's best shape.
+
+    With `far`, it is one that has a long way to go there.
+    """
     scores, chosen = run[OBJECTNESS].scores, selection[SHAPE]
     if point := POINT.at(selection):
         down, across = run[ANCHORS].under(*point)
         shape = int(scores[down, across].argmax())
     else:
-        merit = scores * iou(run[REFINED].boxes, example_box(run))
+        example = example_box(run)
+        fit = iou(run[REFINED].boxes, example)
+        merit = scores * (fit**2 * (fit - iou(run[ANCHORS].boxes, example)) if far else fit)
         down, across, shape = map(int, np.unravel_index(merit.argmax(), merit.shape))
     return down, across, shape if chosen is None else min(chosen, len(SHAPES) - 1)
 
@@ -85,35 +87,38 @@ def _anchors_thumbnail(run: Run) -> Sequence[Layer]:
 def _anchors_sheet(run: Run, selection: Selection) -> Sheet:
     (down, across, shape), every = _chosen(run, selection), run[ANCHORS].boxes
     boxes, (rows, cols, shapes) = every[down, across], every.shape[:3]
+    cell = cell_box(down, across) / run[SHARED_MAP].to_cells
     picture = PictureCanvas(
         "picture",
         f"The {shapes} anchors of one cell",
         picture_of(run, 0.25),
         Grid(whole(run), rows, cols, opacity=0.25),
-        Boxes(cell_box(down, across) / run[SHARED_MAP].to_cells, "tint2", fill=0.6, name="cell"),
-        Boxes(boxes, "neutral", width=1.6, name="its anchors"),
-        Boxes(boxes[shape], "current", width=3, labels=[_name(shape)]),
+        moving("grow", np.tile(cell, (shapes, 1)), Boxes(boxes, "tint3", name="its anchors")),
+        Boxes(cell, "tint2", fill=0.6, name="cell"),
+        Later("grow", Boxes(boxes[shape], "current", width=4, labels=[_name(shape)])),
+        extent=whole(run),
         **follow(POINT),
     )
-    tiles, image = _tiles(1.15, 1), run[INPUT].image
+    tiles = _tiles(1.15, 1)
+    halves, middles = SHAPES / SHAPES.max() * 0.37, centres(tiles) - (0, 0.1)
     held = Canvas(
         "shapes",
-        "What each one holds",
-        *(fitted(cut_out(image, box), tile) for box, tile in zip(boxes, tiles, strict=True)),
+        "Their sizes and aspect ratios",
+        Boxes(np.c_[middles - halves, middles + halves], "tint3", fill=0.3),
         Boxes(tiles[shape], "current", width=3),
         *(Label(t[0], t[3], _name(i), anchor=(0, 1), size=0.8) for i, t in enumerate(tiles)),
         extent=(-0.04, -0.04, *tiles[-1, 2:] + 0.04),
         zoomable=False,
         click=on_box(tiles, SHAPE.to),
     )
-    size, ratio = SIZES[shape // len(RATIOS)], RATIOS[shape % len(RATIOS)]
+    width, height = SHAPES[shape]
     formula = (
+        f"this one: {tint(f'{width:.0f} × {height:.0f}', 'current')} px to the network &emsp; "
         f"{tint(f'{cols} × {rows} cells', 'tint2')} × {len(SIZES)} sizes × {len(RATIOS)} "
-        f"ratios = {rows * cols * shapes:,} anchors<br>this one: {size} / √{ratio:g} by "
-        f"{size} · √{ratio:g} = {tint('{:.0f} × {:.0f}'.format(*SHAPES[shape]), 'current')} px "
-        "of the picture as the network sees it"
+        f"ratios = {rows * cols * shapes:,} anchors"
     )
-    return Sheet(Row((picture, 2), held), formula, _timeline(shape))
+    facts = {"shapes": shapes, "anchors": rows * cols * shapes}
+    return Sheet(Row((picture, 2), held), formula, _timeline(shape), facts=facts)
 
 
 def _objectness_sheet(run: Run, selection: Selection) -> Sheet:
@@ -126,8 +131,8 @@ def _objectness_sheet(run: Run, selection: Selection) -> Sheet:
     picture = PictureCanvas(
         "picture",
         f"Is there an object the shape of the “{_name(shape)}” anchor here?",
-        picture_of(run, 0.4),
-        HeatMap(visible, whole(run), levels=levels, opacity=0.8, name="objectness"),
+        picture_of(run, 0.25),
+        Later("heat", HeatMap(visible, whole(run), levels=levels, opacity=0.8, name="objectness")),
         Boxes(seen, "tint1", name="the cells that it reads"),
         Boxes(anchor, "current", width=3, labels=[number(score, 2)], name="the anchor"),
         **follow(POINT),
@@ -135,17 +140,13 @@ def _objectness_sheet(run: Run, selection: Selection) -> Sheet:
     tiles = _tiles(*scores.shape[1::-1])
     maps = Canvas(
         "maps",
-        "One map for each shape, and its score here",
+        "One map for each shape",
         *(
             HeatMap(scores[..., each], tile, levels=levels, legend=False, numbers=False)
             for each, tile in enumerate(tiles)
         ),
-        Boxes(np.tile(tiles[:, :2], 2) + cell, "tint1", width=1.5),
         Boxes(tiles[shape], "current", width=3),
-        *(
-            Label(tile[0], tile[3], f"{_name(each)}: {here:.2f}", anchor=(0, 1), size=0.8)
-            for each, (tile, here) in enumerate(zip(tiles, scores[down, across], strict=True))
-        ),
+        *(Label(t[0], t[3], _name(i), anchor=(0, 1), size=0.8) for i, t in enumerate(tiles)),
         zoomable=False,
         click=on_box(tiles, SHAPE.to),
     )
@@ -155,7 +156,7 @@ def _objectness_sheet(run: Run, selection: Selection) -> Sheet:
         f"{tint(number(score, 3), 'current')}, which is number {(scores > score).sum() + 1:,} "
         f"of {scores.size:,} anchors"
     )
-    return Sheet(Row((picture, 3), (maps, 2)), formula, _timeline(shape))
+    return Sheet(Row((picture, 2), maps), formula, _timeline(shape), facts={"score": float(score)})
 
 
 def _refined_thumbnail(run: Run) -> Sequence[Layer]:
@@ -163,28 +164,26 @@ def _refined_thumbnail(run: Run) -> Sequence[Layer]:
 
 
 def _refined_sheet(run: Run, selection: Selection) -> Sheet:
-    at, anchors = _chosen(run, selection), run[ANCHORS].boxes
+    at, anchors = _chosen(run, selection, far=True), run[ANCHORS].boxes
     refined, objectness = run[REFINED], run[OBJECTNESS]
     goes_on = (refined.anchor == at).all(axis=1).any()
+    caption = (
+        f"Objectness {objectness.scores[at]:.2f}: {'among' if goes_on else 'not among'} "
+        f"the best {len(refined.anchor):,}"
+    )
+    large = close_up(run, caption, anchors[at], refined.boxes[at], ("anchor", "refined"))
+    best = tuple(refined.anchor[:CROWD].T)
     picture = PictureCanvas(
         "picture",
-        f"Objectness {objectness.scores[at]:.2f}: {'among' if goes_on else 'not among'} "
-        f"the {len(refined.anchor):,} that go on",
+        f"The best {len(best[0])} anchors",
         picture_of(run, 0.15),
-        *before_and_after(anchors[at], refined.boxes[at], ("anchor", "refined")),
+        moving("crowd", anchors[best], Boxes(refined.boxes[best], "neutral", width=1)),
+        Boxes(anchors[at], "current", width=3),
+        moving("move", anchors[at], Boxes(refined.boxes[at], width=3)),
         **follow(POINT),
     )
-
-    def crowd(name: str, caption: str, boxes: Array, role: str) -> Canvas:
-        layers = picture_of(run, 0.35), Boxes(boxes, role, width=1, opacity=0.6)
-        return PictureCanvas(name, caption, *layers, extent=whole(run), **follow(POINT))
-
-    best = tuple(refined.anchor[:_CROWD].T)
-    crowds = Row(
-        crowd("before", f"The best {len(best[0])} anchors", anchors[best], "current"),
-        crowd("after", "The same, refined", refined.boxes[best], "kept"),
-    )
-    return offsets_sheet(picture, crowds, anchors[at], objectness.offsets[at], _timeline(at[2]))
+    formula = offsets_formula(anchors[at], objectness.offsets[at])
+    return Sheet(Row((large, 3), (picture, 2)), formula, _timeline(at[2]))
 
 
 def _on_the_rpn(run: Run, index: int) -> tuple[str, str]:

@@ -1,9 +1,12 @@
 """What the pages show until the user chooses: the best detection, and the proposal behind it."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
+from algorithms.boxes import iou
+from algorithms.boxes.decoding import decode_offsets
 from algorithms.boxes.nms import NMS
 from algorithms.boxes.result import RESULT
 from algorithms.boxes.scored import THRESHOLD
@@ -12,16 +15,33 @@ from algorithms.pipeline.picture import INPUT
 from algorithms.proposals.ranking import PROPOSALS
 from algorithms.two_stage.decisions import SCORES
 from gui.lessons.shared.proposals.following import CLASS, Following, follow_proposal
-from gui.state.selection import Point, Selection
+from gui.state.selection import TRUE_BOXES, Point, Selection
 
 
 def _best_scored(run: Run) -> int:
     return int(run[SCORES].scores.max(axis=1).argmax())
 
 
-def follow_scored(run: Run, selection: Selection) -> Following:
+def most_improved(selection: Selection, run: Run) -> int:
+    """The accepted proposal that its offsets bring the furthest towards an object.
+
+    Without true boxes, the best-scored proposal's corrected box stands for the object.
+    """
+    scores, best = run[SCORES], _best_scored(run)
+    own = scores.offsets[np.arange(len(scores.boxes)), scores.scores.argmax(axis=1)]
+    after, truth = decode_offsets(scores.boxes, own), selection[TRUE_BOXES]
+    objects = (run[INPUT].from_original(truth.boxes) if truth else after[[best]])[:, None]
+    fit = iou(objects, after)
+    gain = (fit**2 * (fit - iou(objects, scores.boxes))).max(axis=0)
+    gain[scores.scores.max(axis=1) < run[THRESHOLD].floor] = 0
+    return int(gain.argmax()) if gain.max() > 0 else best
+
+
+def follow_scored(
+    run: Run, selection: Selection, default: Callable[[Run], int] = _best_scored
+) -> Following:
     """Once there are scores, a click on a detected object takes the proposal behind it."""
-    following = follow_proposal(run, selection, run[PROPOSALS].detections.boxes, _best_scored)
+    following = follow_proposal(run, selection, run[PROPOSALS].detections.boxes, default)
     if run.is_ready(SCORES):
         return replace(following, favourites=run[THRESHOLD].index[run[NMS].kept])
     return following

@@ -16,7 +16,7 @@ from gui.lessons.shared.two_stage.rois import CHANNEL_RANK, chosen_channel
 from gui.shell.sheets import Canvas, Column, Mouse, Row, Sheet, nothing, picture_of
 from gui.state.actions import Reply
 from gui.state.selection import Field, Point, Selection
-from gui.views import Boxes, Grid, HeatMap, Layer, Points, number, tint
+from gui.views import Boxes, Grid, HeatMap, Later, Layer, number, tint
 from gui.views.layer import Box
 
 BIN = Field[tuple[int, int] | None]("bin", None)  # A row and a col of the pooled grid.
@@ -57,7 +57,7 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     index, (channel, slider) = following.index, chosen_channel(run, selection, following.index)
     values, roi = shared.values[..., channel], rois.rounded[index]
     one = pool_one(values[..., None], rois.exact[index])
-    pooled, winners = one.values[..., 0], one.winners[:, :, 0, ::-1] + 0.5  # as x and y
+    pooled = one.values[..., 0]
     down, across = chosen_bin(selection, pooled)
     (top, bottom), (left, right) = one.row_spans[down], one.col_spans[across]
     span, levels = np.array([left, top, right, bottom]), (0.0, max(float(values.max()), 0.01))
@@ -65,34 +65,30 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
         f"Proposal {index + 1:,}",
         picture_of(run),
         Boxes(rois.boxes[index], "current"),
-        Boxes(span / shared.to_cells, "tint1", name="this bin"),
-        Points(winners / shared.to_cells[:2], "tint2", size=3, name="winners"),
+        Boxes(span / shared.to_cells, "tint1"),
     )
-    (width, height), others = roi[2:] - roi[:2], winners.reshape(-1, 2)
+    width, height = roi[2:] - roi[:2]
+    winner = Boxes(cell_box(*one.winners[down, across, 0]), "current", width=3, name="its max")
     cells = Canvas(
         "cells",
-        f"Its {width} × {height} cells of the shared map",
-        HeatMap(values, palette="grey", levels=levels, decimals=1),
-        Grid(roi, BINS, BINS, "truth", 0.7),
-        Boxes(np.c_[others - 0.4, others + 0.4], "tint2", width=1.6, name="winners"),
-        Boxes(span, "tint1", width=3, name="this bin"),
-        Boxes(cell_box(*one.winners[down, across, 0]), "current", width=3, name="its winner"),
+        f"Its {width} × {height} cells",
+        HeatMap(values, levels=levels, decimals=1, legend=False),
+        Later("grid", Grid(roi, BINS, BINS, "truth", 0.9)),
+        Later("bin", Boxes(span, "tint1", width=3, name="a bin")),
+        Later("bin", winner),
         extent=roi + np.array([-1, -1, 1, 1]),
         **choosing_bins(roi),
     )
-    heat = HeatMap(pooled, palette="grey", levels=levels, decimals=1)
+    heat = HeatMap(pooled, levels=levels, decimals=1)
     here = Boxes(cell_box(down, across), "current", width=3)
     output = Canvas("pooled", f"Pooled: always {BINS} × {BINS}", heat, here, **choosing_bins())
     inside, channels = values[top:bottom, left:right].ravel(), shared.values.shape[2]
     listed = ", ".join(number(value, 1) for value in inside[:_LISTED])
     listed += f", … {len(inside)} cells" if len(inside) > _LISTED else ""
-    formula = (
-        f"max({tint(listed, 'tint1')}) = {tint(number(pooled[down, across], 1), 'current')}<br>"
-        f"{BINS} × {BINS} bins × {channels} channels = {BINS * BINS * channels:,} numbers, "
-        "whatever the size of the proposal"
-    )
-    layout = Row((picture, 3), (Column(Row((cells, 5), (output, 3)), slider), 7))
-    return Sheet(layout, formula, following.timeline)
+    formula = f"max({tint(listed, 'tint1')}) = {tint(number(pooled[down, across], 1), 'current')}"
+    facts = {"width": int(width), "height": int(height), "channels": channels}
+    layout = Row((Column(picture, slider), 3), (cells, 3), (output, 4))
+    return Sheet(layout, formula, following.timeline, facts=facts)
 
 
 POOLING_PAGE = proposal_page(_sheet, partial(pooled_thumbnail, POOLING), CHANNEL_RANK, BIN)

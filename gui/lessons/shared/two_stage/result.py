@@ -1,7 +1,7 @@
 """The result, with where the time went."""
 
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
 from algorithms.pipeline import Run, report_progress
 from algorithms.pipeline.picture import INPUT, INPUT_STEP, PICTURE
@@ -9,13 +9,14 @@ from algorithms.proposals.ranking import PROPOSALS
 from algorithms.registry import get_method
 from algorithms.two_stage.inspection import TimeSpent, time_spent
 from gui.lessons.shared.result import Results
-from gui.shell.sheets import Button, Canvas, Column, Item, Plot
+from gui.shell.sheets import Button, Canvas, Column, Item, Plot, Sheet
 from gui.state.selection import Job, Selection
 from gui.views import Axis, Boxes, Label, Layer, plural
 from gui.views.formula import duration
 
 _FAMILY = ("rcnn", "fast-rcnn", "faster-rcnn")
 _PARTS = {"proposing": "tint1", "backbone": "tint2", "heads": "tint3"}
+_SUBJECTS = ("making proposals", "the backbone", "the heads")
 Timed = tuple[str, int, TimeSpent]  # the method's title, its proposals, and its time
 
 
@@ -51,7 +52,7 @@ def _with_times(run: Run, selection: Selection, crops: Canvas) -> tuple[Item, in
     rows = [known[name] for name in names if name in known]
     text, tip = state.message or "Time the whole family", "Run each on this picture"
     race = Button("race", text, job, tip, enabled=not state.running, shown=len(rows) < len(names))
-    return Column((crops, 2), (_times(rows), 3), race), 4
+    return Column(crops, _times(rows), race), 4
 
 
 def _times(rows: list[Timed]) -> Plot:
@@ -65,8 +66,17 @@ def _times(rows: list[Timed]) -> Plot:
         text = f"{title}: {duration(total)}, {plural(proposals, 'proposal')}"
         layers.append(Label(0, -place - 0.62, text, anchor=(0, 1)))
     x = Axis(range=(0, max(sum(astuple(spent)) for *_, spent in rows)), ticks={})
-    y = Axis(range=(-max(len(rows), 3), 0), ticks={})
+    y = Axis(range=(-max(len(rows), 2), 0), ticks={})
     return Plot("times", "Where the time went", *layers, x=x, y=y)
 
 
-TIMED_RESULTS = Results(beside=_with_times, crops_shape=2.6)
+class _TimedResults(Results):
+    def sheet(self, run: Run, selection: Selection) -> Sheet:
+        spent = astuple(time_spent(run))
+        part, seconds = max(zip(_SUBJECTS, spent, strict=True), key=lambda each: each[1])
+        sheet = super().sheet(run, selection)
+        facts = {"time": duration(sum(spent)), "part": part, "share": seconds / (sum(spent) or 1)}
+        return replace(sheet, facts={**sheet.facts, **facts})
+
+
+TIMED_RESULTS = _TimedResults(beside=_with_times, crops_shape=2.6)

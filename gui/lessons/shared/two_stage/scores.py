@@ -1,4 +1,4 @@
-"""One proposal's score for every class, and one class's score for every proposal."""
+"""One proposal's best class scores, and all the proposals that pass as one class."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,16 +7,14 @@ import numpy as np
 
 from algorithms.boxes.scored import THRESHOLD
 from algorithms.pipeline import Array, Run
-from algorithms.pipeline.picture import INPUT
 from algorithms.two_stage.box_head import SOFTMAX
 from algorithms.two_stage.decisions import SCORES
 from gui.lessons.shared.networks.bars import named_bars
-from gui.lessons.shared.proposals.following import CLASS, nearest, proposal_page
+from gui.lessons.shared.proposals.following import CLASS, proposal_page
 from gui.lessons.shared.two_stage.chosen import chosen_class, follow_scored
-from gui.shell.sheets import Canvas, Column, Page, Plot, Row, Sheet, nothing, picture_of
+from gui.shell.sheets import Page, Plot, Row, Sheet, nothing, picture_of
 from gui.state.selection import Selection
-from gui.views import Axis, Boxes, Layer, Picture, Points, Rule, number, tint
-from gui.views.contact_sheet import cut_out
+from gui.views import Axis, Boxes, Later, Layer, number, tint
 
 _CLASSES = 4
 
@@ -27,7 +25,6 @@ class Scoring:
 
     unit: str
     span: Callable[[Array], tuple[float, float]]  # of the axes, given all scores
-    crop: Callable[[Run, int], Array]
     formula: Callable[[Run, int, int], str]  # for a proposal and a class
     background: Callable[[Run, int], float] | None = None
 
@@ -44,29 +41,16 @@ class Scoring:
         label, of_class = scores.labels[chosen], scores.scores[:, chosen]
         threshold = float(run.settings["score_threshold"])
         passed, text = of_class >= threshold, f"{label} {number(of_class[index], 2)}"
+        others = Boxes(scores.boxes[passed], width=1, opacity=0.7, name=f"{passed.sum():,} kept")
         picture = following.picture(
             f"Proposal {index + 1:,}, and all that pass as {label}",
             picture_of(run, 0.1),
-            Boxes(scores.boxes[passed], width=1, opacity=0.7, name=f"{passed.sum():,} kept"),
-            Boxes(scores.boxes[index], "current", width=3, labels=[text]),
+            Later("others", others),
+            Boxes(scores.boxes[index], "current", width=4, labels=[text]),
         )
-        patch = Canvas("patch", "What it holds", Picture(self.crop(run, index)), zoomable=False)
-        dots, (low, high) = np.c_[np.arange(len(of_class)) + 1, of_class], self.span(scores.scores)
-        scale = np.array([len(dots) / 3, high - low])
-        every = Plot(
-            "all",
-            f"Every proposal's {self.unit} as {label}",
-            Rule(y=threshold, role="text", width=1),
-            Points(dots[~passed], "neutral", size=3, opacity=0.7),
-            Points(dots[passed], "kept", size=4),
-            Points(dots[index], "current", size=11),
-            x=Axis(whole=True),
-            y=Axis(range=(low - (high - low) * 0.08, high + (high - low) * 0.08)),
-            pick=lambda at: (following.seek(nearest(dots / scale, at / scale)), CLASS.to(chosen)),
-        )
-        top = Row((patch, 2), (self._classes(run, index, chosen), 3))
-        layout = Row((picture, 6), (Column((top, 5), (every, 4)), 5))
-        return Sheet(layout, self.formula(run, index, chosen), following.timeline)
+        layout = Row((picture, 2), self._classes(run, index, chosen))
+        facts = {"label": label, "score": float(of_class[index])}
+        return Sheet(layout, self.formula(run, index, chosen), following.timeline, facts=facts)
 
     def _classes(self, run: Run, index: int, chosen: int) -> Plot:
         labels, own = run[SCORES].labels, run[SCORES].scores[index]
@@ -77,7 +61,7 @@ class Scoring:
             bars.append(("background", self.background(run, index), "rejected"))
         return named_bars(
             "classes",
-            f"Its best of {len(own)} classes",
+            f"Its {self.unit}: the best of {len(own)} classes",
             [(f"{label} {number(score, 2)}", score, role) for label, score, role in bars],
             Axis(range=self.span(run[SCORES].scores), whole=True),
             choose=lambda place: CLASS.to(int(shown.take(place, mode="clip"))),
@@ -105,7 +89,6 @@ def _softmax_formula(run: Run, index: int, class_index: int) -> str:
 SOFTMAX_PAGE = Scoring(
     "probability",
     span=lambda scores: (0, 1.02),
-    crop=lambda run, index: cut_out(run[INPUT].image, run[SCORES].boxes[index]),
     formula=_softmax_formula,
     background=lambda run, index: run[SOFTMAX].background[index],
 ).page

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from algorithms.networks.features import FEATURES
 from algorithms.networks.heads import MODEL
 from algorithms.networks.inspection import telling_channels
@@ -18,7 +16,6 @@ from gui.shell.sheets import (
     Memo,
     Page,
     PictureCanvas,
-    Plot,
     Row,
     Sheet,
     picture_of,
@@ -26,8 +23,9 @@ from gui.shell.sheets import (
 )
 from gui.state.actions import Reply
 from gui.state.selection import POINT, Point, Selection, frame_of
-from gui.views import Axis, Bars, Boxes, Grid, HeatMap, Layer, number, tint
+from gui.views import Boxes, Grid, HeatMap, Later, Layer, number, tint
 
+_BEATS = 10
 _terms = Memo[tuple[Array, Array]]()
 
 
@@ -49,7 +47,8 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
         for place in (selection[POINT], POINT.at(selection))
     )
     strongest = int(shared.values[pinned].argmax())
-    timeline = playhead(selection, SHARED_MAP, channels, "channel", default=strongest)
+    beats = telling_channels(shared.values)[:_BEATS].tolist()
+    timeline = playhead(selection, SHARED_MAP, channels, "channel", default=strongest, beats=beats)
     channel, vector = timeline.index, shared.values[cell]
     terms = _terms.get(run.keys[SHARED_MAP], lambda: mix_terms(run[FEATURES], run[MODEL]))
     fine, coarse = (term[..., channel] for term in terms)
@@ -62,29 +61,19 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     def signed(values: Array) -> HeatMap:
         return HeatMap(values, box, palette="signed", levels=(-reach, reach))
 
-    caption = f"{cols} × {rows} cells cover the picture"
-    picture = canvas("picture", caption, picture_of(run), Grid(box, rows, cols))
     stages = Column(
-        canvas("fine", "From the finer stage", signed(fine), role="tint1"),
-        canvas("coarse", "+ the last stage, enlarged", signed(coarse), role="tint2"),
+        canvas("fine", "It adds a finer stage…", signed(fine), role="tint1"),
+        canvas("coarse", "…and the last stage", signed(coarse), role="tint2"),
     )
-    heat = HeatMap(shared.values[..., channel], box)
-    mixed = canvas("mixed", f"= the shared map, channel {channel + 1}", heat)
-    plot = Plot(
-        "vector",
-        f"This cell's {channels} channels. Click one",
-        Bars(np.arange(channels) + 1, vector),
-        Bars(channel + 1, vector[channel], "current", width=2),
-        x=Axis(whole=True),
-        y=Axis(ticks={}),
-        pick=lambda point: timeline.seek(max(round(point[0]) - 1, 0)),
-    )
+    heat = Later("heat", HeatMap(shared.values[..., channel], box, opacity=0.75))
+    caption = f"The shared map, channel {channel + 1} of {channels}"
+    mixed = canvas("mixed", caption, picture_of(run, 0.2), heat, Grid(box, rows, cols, opacity=0.2))
     formula = (
         f"channel {channel + 1} of this cell = max(0, {tint(number(fine[cell], 2), 'tint1')} + "
         f"{tint(number(coarse[cell], 2), 'tint2')}) = {tint(number(vector[channel], 2), 'current')}"
     )
-    layout = Row((Column((picture, 2), plot), 5), (stages, 3), (mixed, 4))
-    return Sheet(layout, formula, timeline, first=("picture", "fine", "coarse", "mixed"))
+    facts = {"cols": cols, "rows": rows, "channels": channels}
+    return Sheet(Row((mixed, 5), (stages, 2)), formula, timeline, facts=facts)
 
 
 SHARED_MAP_PAGE = Page(_sheet, _thumbnail, related=(FEATURES,))
