@@ -43,6 +43,7 @@ def terms_in(text: str, lesson: str) -> Iterator[tuple[re.Match[str], Term]]:
             yield match, term
 
 
+@cache
 def _spellings(lesson: str) -> tuple[re.Pattern[str], dict[str, Term]]:
     general = [term for term in glossary().values() if not term.only]
     special = [term for term in glossary().values() if lesson in term.only]

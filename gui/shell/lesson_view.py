@@ -1,6 +1,6 @@
 """The current step: its heading, its page, its formula and the transport bar."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -38,7 +38,7 @@ from gui.state.selection import (
     Selection,
 )
 from gui.state.showing import LAST, Showing
-from gui.views.layout import column, fill, keep_room, row
+from gui.views.layout import column, fill, keep_room, row, settle_layouts
 from gui.views.theme import theme
 
 _PATIENCE = 200  # ms before a page is marked as stale, so that quick changes do not flicker
@@ -59,11 +59,14 @@ class Ticket:
 
     def compose(self) -> tuple[Sheet, Slide, str]:  # worker thread
         sheet = self.page.sheet(self.run, self.context)
-        slide = slide_of(sheet, self.text)
-        try:
-            return sheet, slide, self.run.note(self.step) if self.step in self.run.keys else ""
-        except InputError:  # The page has coped with its step's failure, and says so itself.
-            return sheet, slide, ""
+        return sheet, slide_of(sheet, self.text), note_of(self.run, self.step)
+
+
+def note_of(run: Run, step: str) -> str:  # worker thread
+    try:
+        return run.note(step) if step in run.keys else ""
+    except InputError:  # The page has coped with its step's failure, and says so itself.
+        return ""
 
 
 def exercise_here(workspace: Workspace) -> str:
@@ -115,6 +118,8 @@ class LessonView(QWidget):
         self._partial: Sheet | None = None
         self._sought: int | None = None
         self._zooms: Sequence[Zoom] | None = None
+        self._rehearsed: tuple[object, SheetView, Slide, str] | None = None
+        self._entering = False  # Is the workspace on its way to the rehearsed page?
         self.performer = Performer(workspace, self)
         self.heading, self.transport = Heading(), Transport()
         self.note, self.problem = Notice(), Notice()
@@ -148,11 +153,7 @@ class LessonView(QWidget):
     def page(self) -> SheetView:
         step = self.workspace.stop
         if step not in self._pages:
-            self._pages[step] = SheetView(
-                self.workspace, self.performer.for_this_lesson(self.perform)
-            )
-            self._pages[step].wants_room.connect(self.enlarge)
-            self._stack.addWidget(self._pages[step])
+            self._pages[step] = self._new_page()
         return self._pages[step]
 
     @property
@@ -202,8 +203,51 @@ class LessonView(QWidget):
         name = "" if self.enlarged else name or next(iter(pointed + newest + largest), "")
         self.set_showing(replace(self.showing, enlarged=name))
 
+    def rehearse(
+        self, name: object, run: Run, composed: tuple[Sheet, Slide, str], showing: Showing
+    ) -> None:
+        """Build a page out of sight, so that `enter` has only to show it."""
+        self._drop_rehearsal()
+        (sheet, slide, note), page = composed, self._new_page()
+        page.resize(self._stack.size())
+        page.stage(hidden_at(slide.builds, showing.build), showing.enlarged)
+        page.present(sheet, run)
+        page.grab()  # Its pictures are made ready for the screen as they are first painted.
+        self._rehearsed = name, page, slide, note
+
+    def enter(self, name: object, change: Callable[[], None], pose: Callable[[], None]) -> None:
+        """`change` sets the workspace, and `pose` this view. A page of that name is used."""
+        if not (self._rehearsed and self._rehearsed[0] is name):
+            change()
+            pose()
+            return
+        (_, page, slide, note), self._rehearsed = self._rehearsed, None
+        self._entering = True
+        try:
+            change()
+        finally:
+            self._entering = False
+        self.workspace.workers.probe.cancel()
+        if self._shown:
+            self._pages[self._shown.step].rest()
+        if old := self._pages.get(self.workspace.stop):
+            self._stack.removeWidget(old)
+            old.deleteLater()
+        self._pages[self.workspace.stop], self._shown, self.error = page, None, None
+        page.perform = self.performer.for_this_lesson(self.perform)
+        sheet = page.sheet
+        assert sheet
+        self._turn_to(self._problem_page)
+        self.slide, ticket = slide, self._ticket()
+        self._wanted, self._partial = (ticket.step, ticket.run), None
+        self.transport.present(sheet.timeline)
+        self.note.present(note)
+        pose()
+        settle_layouts()  # So that the page shares out its room only once.
+        self._present(ticket, sheet, slide, note)
+
     def refresh(self, *, force: bool = False) -> None:
-        if not self.workspace.ready:
+        if self._entering or not self.workspace.ready:
             return
         ticket = self._ticket()
         if (ticket.step, ticket.run) == self._wanted and not force:
@@ -262,6 +306,7 @@ class LessonView(QWidget):
         self._narrate()
 
     def restyle(self) -> None:
+        self._drop_rehearsal()
         self.transport.restyle()
         self.formulas.start_afresh()
         self.heading.narrate("", (), True)
@@ -270,6 +315,18 @@ class LessonView(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.heading.sentence.setMinimumHeight(0)
         self._narrate()
+
+    def _new_page(self) -> SheetView:
+        page = SheetView(self.workspace, self.performer.for_this_lesson(self.perform))
+        page.wants_room.connect(self.enlarge)
+        self._stack.addWidget(page)
+        return page
+
+    def _drop_rehearsal(self) -> None:
+        if self._rehearsed:
+            self._stack.removeWidget(page := self._rehearsed[1])
+            page.deleteLater()
+        self._rehearsed = None
 
     def _stage(self) -> bool:
         return self.page.stage(hidden_at(self.slide.builds, self.build), self.showing.enlarged)
@@ -320,7 +377,7 @@ class LessonView(QWidget):
             context,
         )
 
-    def _turn_to(self, page: SheetView) -> None:
+    def _turn_to(self, page: QWidget) -> None:
         self.workspace.workers.view.cancel()
         self._sought = self._zooms = None
         self.showing, self.slide, self._glide = Showing(), Slide(), 0.0
@@ -341,7 +398,7 @@ class LessonView(QWidget):
             self._shown = replace(self._shown, run=self._shown.run.lightened())
 
     def _probe(self) -> None:
-        if not self.stale:
+        if not (self.stale or self._entering):
             self._submit(self.workspace.workers.probe, self._ticket())
 
     def _submit(self, channel: Channel, ticket: Ticket) -> None:

@@ -1,10 +1,12 @@
 """The parameter panel: those that matter most, then the others by step."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QPushButton, QScrollArea, QSizePolicy, QWidget
 
 from algorithms.boxes.result import RESULT
@@ -24,6 +26,7 @@ from gui.shell.parameter_row import ParameterRow
 from gui.shell.score_slider import ScoreSlider
 from gui.shell.workspace import Workspace
 from gui.views.layout import column, scrolling, settle_layouts
+from gui.views.theme import theme
 
 if TYPE_CHECKING:
     from superqt import QCollapsible
@@ -42,11 +45,24 @@ class ParameterPanel(QScrollArea):
         self._grouped: dict[str, list[str]] = {}  # The parameters in each step's group.
         self._values: dict[str, tuple[Value, Value]] = {}  # with their defaults
         self._scored: object = None  # All that decides the histogram.
-        workspace.method_changed.connect(self._rebuild)
-        workspace.run_changed.connect(self._follow)
-        workspace.step_changed.connect(self._unfold)
+        self._behind = False  # Before a class, it follows only while it can be seen.
+        workspace.method_changed.connect(partial(self._unless_hidden, self._rebuild))
+        workspace.run_changed.connect(partial(self._unless_hidden, self._follow))
+        workspace.step_changed.connect(partial(self._unless_hidden, self._unfold))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._behind:
+            self.restyle()
+
+    def _unless_hidden(self, follow: Callable[[], None]) -> None:
+        if self._behind or (theme.presenting and not self.isVisible()):
+            self._behind = True
+            self.scoring.cancel()
+        else:
+            follow()
 
     def restyle(self) -> None:
+        self._behind = False
         if self.workspace.ready:
             self._rebuild()
             self._follow()

@@ -42,7 +42,7 @@ class SheetView(QWidget):
         self.sheet: Sheet | None = None  # None while the mouse is not answered.
         self.run: Run | None = None  # that the sheet is of
         self.widgets: dict[str, QWidget] = {}  # in reading order
-        self._workspace, self._perform = workspace, perform
+        self._workspace, self.perform = workspace, perform
         self._outline: Outline = None
         self._layouts: dict[Path, tuple[Branch, QBoxLayout]] = {}
         self._lead, self._picture_size = "", (0, 0)
@@ -87,7 +87,7 @@ class SheetView(QWidget):
         for name, part in sheet.parts.items():
             widget, wanted = self.widgets[name], isinstance(part, Panel) or part.shown
             if not again or _is_cued(part):
-                _show(part, widget, prepared, self._perform, self._hidden)
+                _show(part, widget, prepared, self.perform, self._hidden)
             keep_room(widget, wanted and not alone)
             widget.setVisible(name == alone if alone else wanted and name not in self._hidden)
         if not fits:
@@ -216,7 +216,7 @@ class SheetView(QWidget):
 
     def _ask(self, name: str, question: Callable[[Control], Reply]) -> None:
         if self.sheet and isinstance(now := self.sheet.parts.get(name), Control):
-            self._perform(question(now))
+            self.perform(question(now))
 
 
 def _show(

@@ -60,6 +60,24 @@ def test_one_key_restores_the_scene_after_a_detour(app):
     assert presenter.place.text() == "Boxes, scene 1 of 3"
 
 
+def test_a_scene_that_was_built_out_of_sight_is_whole_at_once_and_alive(app):
+    presenter, document = present(app)
+    presenter.jump(1)
+    assert not app.view.stale and not app.workspace.workers.view.busy
+    presenter.turn(1)
+    rehearsed = rgb_of(photograph(app.view))
+    document.show(0)
+    app.settle(background=True).window.presenter.jump(2)
+    app.settle().window.presenter.jump(1)
+    app.settle(background=True).press(Key.Key_PageDown)
+    assert (rgb_of(photograph(app.view)) == rehearsed).all()
+    presenter.jump(0)
+    app.settle(background=True).window.presenter.jump(1)
+    assert app.seek(1).timeline.index == 1
+    app.open("svm").window.sidebar.show()
+    assert app.window.sidebar.parameters.rows.keys() == app.run.settings.keys()
+
+
 def test_the_grid_jumps_and_one_key_goes_back_to_the_build(app):
     presenter, document = present(app)
     app.press(Key.Key_PageDown).press(Key.Key_G)

@@ -42,7 +42,7 @@ class Document(QObject):
         self.unsaved = False
         self.in_place = False  # Has the scene that was last asked for arrived?
         self._last_shown: Scene | None = None
-        self.shelf = Shelf(view.workspace, self)
+        self.shelf = Shelf(view)
         self._arrival: tuple[str, str] | None = None  # The method and the page of that scene.
         self._view, self._workspace = view, view.workspace
         self.history = History[EditorState]()

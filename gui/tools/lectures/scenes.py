@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -140,7 +141,7 @@ def prepare(lecture: Lecture, scene: Scene) -> Opened:
     }
     sources |= pictures
     for role, boxes in scene.boxes.items():
-        sources[role] = _as_detections(boxes)
+        sources[role] = _as_detections([b for b in boxes if not (b.difficult or b.crowd)])
     sample, shown = stored["picture"].sample, pictures["picture"]
     picture = OpenPicture(shown, None, sample != lesson.sample, _sample_file(shown))
     run, view = run_of(lecture, detector, sources), None
@@ -162,11 +163,13 @@ def show_scene(
     """One that is prepared already is in place at once."""
     workspace = view.workspace
 
-    def finish() -> None:
+    def mark() -> None:
         view.performer.jobs = {**view.performer.jobs, **workspace.selection.jobs}
         workspace.truth.show_exactly(truth_of(scene))
         marked = None if scene.marked is None else np.array(scene.marked)
         workspace.mark(marked, label=scene.marked_class)
+
+    def pose() -> None:
         view.restore_zooms(scene.zooms)
         view.caption(scene.title, scene.caption)
         view.set_showing(Showing(scene.build, scene.enlarged))
@@ -174,9 +177,14 @@ def show_scene(
         if then:
             then()
 
+    def finish() -> None:
+        mark()
+        pose()
+
     if isinstance(opened, Opened):
         workspace.workers.files.cancel()
-        workspace.adopt(Request(then=finish, whole=lambda: opened), opened)
+        request = Request(then=mark, whole=lambda: opened)
+        view.enter(opened, partial(workspace.adopt, request, opened), pose)
     else:
         workspace.request(Request(then=finish, whole=opened))
 

@@ -1,5 +1,6 @@
 """Scenes that have been computed ahead, and the small picture of each."""
 
+import time
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -8,18 +9,21 @@ from PySide6.QtGui import QImage
 
 from algorithms.formats.lectures import Lecture, digest
 from algorithms.formats.scenes import Scene
-from algorithms.pipeline import InputError, SettingsConflict
+from algorithms.pipeline import InputError, SettingsConflict, checkpoint
 from algorithms.pipeline.arrays import size_in_bytes
 from gui.shell.lesson import outline_of
+from gui.shell.lesson_view import LessonView, note_of
 from gui.shell.opening import Opened
 from gui.shell.sheets import Sheet
-from gui.shell.workspace import Workspace
+from gui.shell.slide import Slide
+from gui.state.showing import Showing
 from gui.tools.lectures.edits import WORDS
 from gui.tools.lectures.scenes import prepare
 from gui.tools.lectures.slides import SceneSlide
 from gui.tools.lectures.thumbnails import bare_thumbnail, sheet_thumbnail
 
 BUDGET = 700 << 20  # bytes of results. Beyond it, the scenes that are furthest off are let go.
+_PAINTED = 0.08  # s, which the scene that has just come gets to itself
 _MOST_KNOWN = 5000  # Each letter that is typed makes a new scene.
 
 
@@ -27,18 +31,22 @@ _MOST_KNOWN = 5000  # Each letter that is typed makes a new scene.
 class Computed:
     scene: Scene
     opened: Opened
-    sheet: Sheet | None  # None if the scene is there to show a conflict of settings.
+    # The sheet, its builds and its step's note; None if it is there to show a conflict of settings.
+    composed: tuple[Sheet, Slide, str] | None
     weight: int
 
 
-def compute(lecture: Lecture, scene: Scene) -> Computed:
+def compute(lecture: Lecture, scene: Scene, opened: Opened | None = None) -> Computed:
     """Worker thread. Do all that showing it, playing it and a look at its other steps would."""
-    opened, sheet = prepare(lecture, scene), None
+    opened, composed = opened or prepare(lecture, scene), None
     try:
-        slide = SceneSlide(scene, opened).at_rest()
-        _ = slide.slide, slide.at_frame(0).sheet
-        jobs, sheet = slide.opened.selection.jobs, slide.sheet
-        opened = replace(opened, selection=replace(opened.selection, jobs=jobs))
+        slide = SceneSlide(scene, opened)
+        if slide.sheet.on_show:  # The window would start these jobs, and wait for them.
+            jobs = slide.at_rest().opened.selection.jobs
+            opened = replace(opened, selection=replace(opened.selection, jobs=jobs))
+            slide = SceneSlide(scene, opened)
+        composed = slide.sheet, slide.slide, "" if opened.view else note_of(opened.run, opened.step)
+        _ = slide.at_frame(0).sheet
     except SettingsConflict:
         pass
     run, outline = opened.run, outline_of(opened.run.method)
@@ -48,7 +56,9 @@ def compute(lecture: Lecture, scene: Scene) -> Computed:
                 run[step]
         except InputError:  # A scene may show settings that later steps refuse.
             continue
-    return Computed(scene, opened, sheet, run.weight + size_in_bytes(opened.picture.source.value))
+    return Computed(
+        scene, opened, composed, run.weight + size_in_bytes(opened.picture.source.value)
+    )
 
 
 class Shelf(QObject):
@@ -56,8 +66,9 @@ class Shelf(QObject):
 
     changed = Signal()
 
-    def __init__(self, workspace: Workspace, parent: QObject) -> None:
-        super().__init__(parent)
+    def __init__(self, view: LessonView) -> None:
+        super().__init__(view)
+        self._view, workspace = view, view.workspace
         self._known: dict[int, tuple[Scene, str]] = {}
         self._kept: dict[str, tuple[Opened, int]] = {}
         self._thumbnails: dict[str, QImage] = {}  # by scene, and by bare picture
@@ -75,8 +86,8 @@ class Shelf(QObject):
     def put(self, lecture: Lecture, index: int, computed: Computed) -> None:
         """`index` is the scene on show."""
         self._kept[self._key(computed.scene)] = computed.opened, computed.weight
-        if computed.sheet:
-            self.note_sheet(computed.scene, computed.sheet)
+        if computed.composed:
+            self.note_sheet(computed.scene, computed.composed[0])
         scenes, kept, left = lecture.scenes, {}, BUDGET
         for at in sorted(range(len(scenes)), key=lambda at: max(at - index, 3 * (index - at))):
             if (key := self._key(scenes[at])) in self._kept and key not in kept:
@@ -89,10 +100,22 @@ class Shelf(QObject):
 
     def look_ahead(self, lecture: Lecture, index: int) -> None:
         """Whatever is wrong with the next scene is said when its turn comes."""
+
+        def done(computed: Computed) -> None:
+            self.put(lecture, index, computed)
+            scene, opened = computed.scene, computed.opened
+            if computed.composed and self._view.presenting:
+                showing = Showing(scene.build, scene.enlarged)
+                self._view.rehearse(opened, opened.run, computed.composed, showing)
+
+        def work(scene: Scene, opened: Opened | None) -> Computed:
+            time.sleep(_PAINTED)
+            checkpoint()
+            return compute(lecture, scene, opened)
+
         for scene in lecture.scenes[index + 1 : index + 2]:
-            if not self.opened(scene):
-                done = partial(self.put, lecture, index)
-                self._ahead.submit(partial(compute, lecture, scene), done, lambda _: None)
+            if self._view.presenting or not self.opened(scene):
+                self._ahead.submit(partial(work, scene, self.opened(scene)), done, lambda _: None)
 
     def stop_looking(self) -> None:
         self._ahead.cancel()
