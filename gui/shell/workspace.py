@@ -199,6 +199,8 @@ class Workspace(QObject):
         self.run.cache = Cache(0) if live else SHARED_CACHE
 
     def go_to(self, step: str) -> None:
+        if self.scene_view:  # Its choices mean nothing to the lesson.
+            self.selection, self.declared = Selection(), self.lesson.declared(self.method)
         if step != self.stop:
             self.step, self.scene_view, self._sliders = step, None, None
             self.step_changed.emit()
@@ -285,10 +287,11 @@ class Workspace(QObject):
             self.history.keep_only(lambda state: isinstance(state, BoxesBefore))
         if not new_picture and TRUTH in self.run.sources:
             run = run.changed(sources={TRUTH: self.run.sources[TRUTH]})
+        anew = new_method or new_picture or request.model or request.whole or self.scene_view
         self.ready, self.run, self.step = True, run, step
         self.lesson, self.scene_view, self._sliders = opened.lesson, opened.view, opened.sliders
         self.picture = self.truth.picture = opened.picture
-        if new_method or new_picture or request.model or request.whole:
+        if anew:
             self.selection, self.declared = opened.selection, opened.declared
         if new_method:
             self.method_changed.emit()

@@ -115,6 +115,9 @@ def test_the_lecturers_screen_and_unplugging_the_projector(app, screens):
     for _ in app.view.slide.builds[1:]:
         app.press(Key.Key_PageDown)
     assert console.next.text() == "Next: “How much?”"
+    app.press(Key.Key_G).wait(console.grid.hasFocus)
+    QTest.keyClick(console.windowHandle(), Key.Key_Right)
+    assert (console.grid.currentRow(), document.index) == (1, 0) and presenter.dismiss()
     build = app.set(iou_threshold=0.9).view.build
 
     QGuiApplication.instance().screenRemoved.emit(screens.pop())

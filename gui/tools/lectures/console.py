@@ -78,7 +78,8 @@ class Preview(QWidget):
 
 class Console(QWidget):
     def __init__(self, window: Frame, document: Document) -> None:
-        super().__init__(window, Qt.WindowType.Window)
+        super().__init__()  # Desktops keep a child on its parent's screen.
+        window.destroyed.connect(self.deleteLater)
         self.setWindowTitle("detscope – your screen")
         self.addActions(window.actions())  # The clicker works whichever window is active.
         self._window, self._document = window, document
@@ -133,7 +134,7 @@ class Console(QWidget):
         coming = opened and id(opened.run), id(scene), showing
         if coming != self._coming:
             self._coming = coming
-            self.preview.present(opened and (opened, scene, showing, view.size()))
+            self.preview.present((opened, scene, showing, view.size()) if opened else None)
 
     def _next_press(self, asking: bool) -> tuple[str, Opened | None, Scene | None, Showing]:
         document, view, workspace = self._document, self._window.view, self._window.workspace

@@ -272,7 +272,7 @@ class Document(QObject):
     def _note_thumbnail(self) -> None:
         scene, sheet = self.on_show, self._view.page.sheet
         if scene and sheet and not (self._view.presenting or self._view.error):
-            self.shelf.note_sheet(scene, sheet)
+            self.shelf.note_sheet(self.lecture, scene, sheet)
 
     def _store_next(self) -> None:
         def stored(outcome: Lecture | Exception) -> None:

@@ -115,6 +115,8 @@ class Presenter(QObject):
         view, workspace = self._window.view, self._window.workspace
         if self.blackout.isVisible():
             self.blackout.hide()
+        elif self.grid.isVisible():
+            self._show_grid(False)
         elif self.curtain.isVisible() and by > 0 and not self._skipping:
             self.curtain.hide()
             self._follow()

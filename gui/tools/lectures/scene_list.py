@@ -1,6 +1,7 @@
 """A lecture's scenes with their thumbnails: as a list to put in order, and as a grid to jump by."""
 
 from PySide6.QtCore import (
+    QEvent,
     QModelIndex,
     QPersistentModelIndex,
     QRect,
@@ -9,7 +10,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QDrag, QDropEvent, QPainter, QPen
+from PySide6.QtGui import QColor, QDrag, QDropEvent, QKeyEvent, QPainter, QPen
 from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from gui.tools.lectures.document import Document
@@ -18,6 +19,7 @@ from gui.views.theme import theme
 
 Index = QModelIndex | QPersistentModelIndex
 _WRAPPED = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
+_MOVES = {Qt.Key[f"Key_{name}"] for name in ("Left", "Right", "Up", "Down", "Home", "End")}
 _HEADING, _ROW = 1.5, 3.3  # em
 
 
@@ -158,6 +160,14 @@ class SceneGrid(_Scenes):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         for signal in (self.itemClicked, self.itemActivated):
             signal.connect(lambda item: self.jumped.emit(self.row(item)))
+
+    def event(self, event: QEvent) -> bool:
+        """It keeps the arrows, which would else move the class's screen."""
+        asked = event.type() == QEvent.Type.ShortcutOverride
+        if asked and isinstance(event, QKeyEvent) and event.key() in _MOVES:
+            event.accept()
+            return True
+        return super().event(event)
 
     def cell_size(self, row: int) -> QSize:
         room = self.viewport().width() - 2

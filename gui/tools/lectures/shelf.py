@@ -24,7 +24,7 @@ from gui.tools.lectures.thumbnails import bare_thumbnail, sheet_thumbnail
 
 BUDGET = 700 << 20  # bytes of results. Beyond it, the scenes that are furthest off are let go.
 _PAINTED = 0.08  # s, which the scene that has just come gets to itself
-_MOST_KNOWN = 5000  # Each letter that is typed makes a new scene.
+_MOST_KNOWN, _SPARE_THUMBNAILS = 5000, 30  # Each letter that is typed makes a new scene.
 
 
 @dataclass(frozen=True)
@@ -71,13 +71,14 @@ class Shelf(QObject):
         self._view, workspace = view, view.workspace
         self._known: dict[int, tuple[Scene, str]] = {}
         self._kept: dict[str, tuple[Opened, int]] = {}
-        self._thumbnails: dict[str, QImage] = {}  # by scene, and by bare picture
+        self._thumbnails: dict[str, QImage] = {}
+        self._bare: dict[str, QImage] = {}  # by picture
         self._ahead, self._reading = workspace.workers.background(), workspace.workers.background()
         workspace.code_loaded.connect(self._kept.clear)
 
     def clear(self) -> None:
         self._ahead.cancel()
-        for table in (self._known, self._kept, self._thumbnails):
+        for table in (self._known, self._kept, self._thumbnails, self._bare):
             table.clear()
 
     def opened(self, scene: Scene) -> Opened | None:
@@ -87,7 +88,7 @@ class Shelf(QObject):
         """`index` is the scene on show."""
         self._kept[self._key(computed.scene)] = computed.opened, computed.weight
         if computed.composed:
-            self.note_sheet(computed.scene, computed.composed[0])
+            self.note_sheet(lecture, computed.scene, computed.composed[0])
         scenes, kept, left = lecture.scenes, {}, BUDGET
         for at in sorted(range(len(scenes)), key=lambda at: max(at - index, 3 * (index - at))):
             if (key := self._key(scenes[at])) in self._kept and key not in kept:
@@ -120,8 +121,11 @@ class Shelf(QObject):
     def stop_looking(self) -> None:
         self._ahead.cancel()
 
-    def note_sheet(self, scene: Scene, sheet: Sheet) -> None:
+    def note_sheet(self, lecture: Lecture, scene: Scene, sheet: Sheet) -> None:
         if (key := self._key(scene)) not in self._thumbnails and sheet.panels:
+            if len(self._thumbnails) > len(lecture.scenes) + _SPARE_THUMBNAILS:
+                for gone in self._thumbnails.keys() - {*map(self._key, lecture.scenes)}:
+                    del self._thumbnails[gone]
             self._thumbnails[key] = sheet_thumbnail(sheet)
             self.changed.emit()
 
@@ -132,14 +136,14 @@ class Shelf(QObject):
         if (picture := next(iter(scene.pictures.values()), None)) is None:
             return None
         name = str(picture.file or picture.sample)
-        if name not in self._thumbnails and not self._reading.busy:
+        if name not in self._bare and not self._reading.busy:
 
             def keep(image: object) -> None:
-                self._thumbnails[name] = image if isinstance(image, QImage) else QImage()
+                self._bare[name] = image if isinstance(image, QImage) else QImage()
                 self.changed.emit()
 
             self._reading.submit(lambda: bare_thumbnail(lecture.pixels(picture)), keep, keep)
-        return self._thumbnails.get(name)
+        return self._bare.get(name)
 
     def _key(self, scene: Scene) -> str:
         if id(scene) not in self._known:

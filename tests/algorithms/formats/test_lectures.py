@@ -41,6 +41,8 @@ def test_saving_a_shipped_lecture_puts_its_pictures_inside(tmp_path):
     ("change", "cause"),
     [
         (lambda script: script.update(version=3, holograms=[]), "newer detscope"),
+        (lambda script: script["scenes"][0].update(kind="hologram"), "scenes.0.kind"),
+        (lambda script: script["scenes"][0].update(answer="A"), "letter of a choice"),
         (lambda script: script["scenes"][0].pop("step"), "scenes.0: .*needs a step"),
         (lambda script: script["scenes"][0].update(model="/etc/model.xml"), "scenes.0.model"),
         (lambda script: script["scenes"][0].update(model_files={"../x": "0" * 64}), "model_files"),
@@ -51,8 +53,25 @@ def test_saving_a_shipped_lecture_puts_its_pictures_inside(tmp_path):
     ],
 )
 def test_a_file_that_is_not_ours_to_read_is_refused(tmp_path, change, cause):
+    before = (path := rewritten(tmp_path / "a.detscope", change)).read_bytes()
     with pytest.raises(InputError, match=f"a.detscope: .*{cause}"):
-        read_lecture(rewritten(tmp_path / "a.detscope", change))
+        read_lecture(path)
+    assert path.read_bytes() == before and [*tmp_path.iterdir()] == [path]
+
+
+@pytest.mark.parametrize("name", ["contents", "selections"])
+def test_format_1_is_migrated_field_for_field_and_saved_as_format_2(tmp_path, name):
+    old = FIXTURE.parent / "0.1.0" / f"{name}.detscope"
+    lecture = read_lecture(old)
+    with zipfile.ZipFile(old) as archive:
+        stored = json.loads(archive.read("lecture.json"))["scenes"]
+    for before, scene in zip(stored, lecture.scenes, strict=True):
+        assert (scene.kind, scene.caption, scene.notes) == ("step", before.pop("note"), "")
+        assert scene.model_dump(mode="json").items() >= before.items()
+    write_lecture(new := tmp_path / "a.detscope", lecture)
+    with zipfile.ZipFile(new) as archive:
+        assert json.loads(archive.read("lecture.json"))["version"] == 2
+    assert read_lecture(new) == lecture
 
 
 def test_a_file_that_unpacks_to_over_2_gb_is_refused_before_unpacking(tmp_path, monkeypatch):

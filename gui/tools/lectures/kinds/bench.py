@@ -102,7 +102,8 @@ class _Sheets:
 
     def sheet(self, run: Run, selection: Selection) -> Sheet:
         report = self._report
-        state = AccuracyState(**{each.name: selection[each] for each in CHOICES})  # type: ignore[arg-type]
+        names = selection.values.keys() & {each.name for each in CHOICES}
+        state = AccuracyState(**{n: selection.values[n] for n in names})  # type: ignore[arg-type]
         label = state.label if state.label in report.findings.evaluation.card.ap else None
         scale, threshold = self._scale(label), state.threshold
         if threshold is None:
