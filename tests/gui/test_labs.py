@@ -6,7 +6,7 @@ from PIL import Image
 from PySide6.QtCore import Qt
 from skimage import data
 
-from algorithms.boxes import iou
+from algorithms.boxes import area, iou
 from algorithms.formats.samples import SKIMAGE_DATA
 from algorithms.learning.lab_data import FIGURE_BOX, background, figure_data
 from algorithms.pipeline import Cache, Cancelled, Monitor, Run
@@ -14,6 +14,7 @@ from algorithms.registry import get_trainer
 from gui.lessons.adaboost.stumps import SAMPLE
 from gui.lessons.shared.training import Gallery
 from gui.tools.windows import TOOLS
+from gui.views.motion import staged
 
 TEACH = next(tool for tool in TOOLS if tool.widget == "Teacher")
 
@@ -151,3 +152,12 @@ def test_a_few_boxes_teach_an_object_that_the_lesson_then_finds(app, tmp_path):
 def test_a_labs_background_keeps_its_stored_pixels_despite_its_profile(tmp_path):
     Image.fromarray(data.page()).save(bare := tmp_path / "page.png")
     assert np.array_equal(background(SKIMAGE_DATA / "page.png").image, background(bare).image)
+
+
+def test_a_round_opens_on_a_mistake_which_grows_when_its_build_comes(app):
+    layers = open_lab(app, "adaboost", "boosting").sheet.panels["samples"].layers
+    before, after = (
+        area(staged(layers, frozenset(hidden))[1].boxes) for hidden in (["reweighted"], [])
+    )
+    assert "sample wrong" in app.formula and len(before) == 12 and (after > before).all()
+    assert "sample right" in app.select(SAMPLE.to(0)).formula

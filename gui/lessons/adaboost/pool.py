@@ -33,16 +33,17 @@ def _samples(run: Run, selection: Selection) -> Sheet:
         return Canvas(name, caption, *gallery.layers, chosen, pick=pick)
 
     layout = Row(
-        (side("faces", "+1", range(faces)), 3),
-        (side("others", "−1", range(faces, count)), 3),
-        (Canvas("close_up", "All that the learner sees", Picture(crops.pixels[sample])), 2),
+        (side("faces", "+1", range(faces)), 4),
+        (side("others", "−1", range(faces, count)), 4),
+        (Canvas("close_up", "One: 24 × 24 pixels", Picture(crops.pixels[sample])), 2),
     )
     formula = (
-        f"{tint(faces, 'kept')} + {tint(count - faces, 'rejected')} samples of 24 × 24 pixels, "
-        f"each with a weight of 1 / {count} to begin with. "
-        f"Another {len(run[SAMPLES].held_out.labels)} are held out"
+        f"m = {tint(faces, 'kept')} + {tint(count - faces, 'rejected')} = {count} examples, "
+        f"each with a weight of 1 / {count}. Another {len(run[SAMPLES].held_out.labels)} are "
+        "held out"
     )
-    return Sheet(layout, formula, Timeline(sample, count, "sample", SAMPLE.to, rate=4))
+    timeline = Timeline(sample, count, "sample", SAMPLE.to, rate=4)
+    return Sheet(layout, formula, timeline, facts={"faces": faces, "others": count - faces})
 
 
 def _pool(run: Run, selection: Selection) -> Sheet:
@@ -56,7 +57,7 @@ def _pool(run: Run, selection: Selection) -> Sheet:
     outcome = boosting_round(pool.binned, crops.labels, weights, order[rank : rank + 1])
     face = Canvas(
         "face",
-        f"Light minus dark. Number {rank + 1:,}, from the best down",
+        f"Light minus dark: feature {rank + 1:,}, best first",
         *feature_on(crops.pixels[sample], feature),
         zoomable=False,
         drag=lambda drag: OUTLINE.to(drag.box),
@@ -66,20 +67,19 @@ def _pool(run: Run, selection: Selection) -> Sheet:
     counts, edges = np.histogram(pool.errors, np.arange(-step / 6, 0.5 + step, step))
     errors = Plot(
         "errors",
-        "How many features have each error. Click to see one",
+        f"{len(order):,} of the {pool.kind_counts.sum():,} features, by their error. Click one",
         Bars((edges[:-1] + step / 2)[counts > 0], counts[counts > 0], width=step * 0.88),
         Rule(x=outcome.stump.error, label="this one", dashed=False),
         Rule(x=0.5, role="text", label="guessing"),
-        x=Axis("error, alone", range=(0, 0.52)),
+        x=Axis(range=(0, 0.52)),
+        y=Axis(ticks={0: "0"}),
         pick=lambda point: _seek(int((pool.errors < point[0]).sum())),
     )
-    formula = (
-        f"{' + '.join(f'{count:,}' for count in pool.kind_counts)} = "
-        f"<b>{pool.kind_counts.sum():,}</b> features of five kinds fit; "
-        f"{len(order):,} are in play<br>{stump_rule(outcome)}"
-    )
-    timeline = Timeline(rank, len(order), "feature", _seek, rate=4)
-    return Sheet(Row((face, 2), (Column(values, errors), 3)), formula, timeline)
+    beats = np.geomspace(1, len(order), 12).astype(int) - 1
+    timeline = Timeline(rank, len(order), "feature", _seek, rate=4, beats=beats.tolist())
+    facts = {"error": outcome.stump.error, "features": len(order)}
+    layout = Row((face, 2), (Column((values, 5), (errors, 3)), 3))
+    return Sheet(layout, stump_rule(outcome), timeline, lead="values", facts=facts)
 
 
 def _seek(rank: int) -> Reply:

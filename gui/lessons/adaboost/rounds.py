@@ -1,6 +1,7 @@
 """Round after round, and what the stumps achieve together."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,13 +14,13 @@ from algorithms.viola_jones.training.boosting_lab import (
     Boosted,
     as_cascade,
 )
-from gui.lessons.adaboost.stumps import CLASSES, SAMPLE, chosen_sample, stump_plot, stump_rule
+from gui.lessons.adaboost.stumps import SAMPLE, chosen_sample, stump_plot
 from gui.lessons.shared.haar import feature_on
-from gui.lessons.shared.training import Gallery, histogram, lab_page, model_buttons
+from gui.lessons.shared.training import Gallery, lab_page, model_buttons
 from gui.shell.sheets import Canvas, Column, Page, Plot, Row, Sheet, on_box, playhead
 from gui.state.selection import Selection
 from gui.state.trained import Trained
-from gui.views import Axis, Boxes, Curve, Layer, Rule, number, plural, tint
+from gui.views import Axis, Boxes, Curve, Later, Layer, Rule, number, plural, terms, tint
 
 _MISTAKES = 12
 
@@ -32,32 +33,40 @@ def _sizes(weights: Array) -> Array:
 def _boosting(run: Run, selection: Selection, result: Boosted) -> Sheet:
     crops = run[SAMPLES].training
     timeline = playhead(selection, BOOSTING, len(result.rounds), "round", rate=1)
-    index, sample = timeline.index, chosen_sample(selection, crops)
-    outcome, feature = result.rounds[index], result.features[index]
+    outcome, feature = result.rounds[timeline.index], result.features[timeline.index]
+    wrong, alpha = outcome.answers != crops.labels, outcome.stump.alpha
+    index, sample = timeline.index, chosen_sample(selection, crops, int(wrong.argmax()))
     winner = feature_on(crops.pixels[sample], feature)
     stump = Column(
         Canvas("face", f"The winner of round {index + 1}", *winner, zoomable=False),
-        stump_plot("The weight on each side of its threshold", crops, feature, outcome, sample),
+        stump_plot("The weight on each side", crops, feature, outcome, sample),
     )
-    gallery = Gallery(crops.pixels, 1.4, sizes=_sizes(outcome.next_weights))
-    wrong, alpha = outcome.answers != crops.labels, outcome.stump.alpha
+    start, gallery = (
+        Gallery(crops.pixels, 1.4, sizes=_sizes(weights))
+        for weights in (outcome.weights, outcome.next_weights)
+    )
+    mistakes = Boxes(
+        gallery.boxes[wrong], "rejected", width=3, solid=True, name="it got these wrong"
+    )
     samples = Canvas(
         "samples",
-        "The samples after this round, sized by their weight",
-        *gallery.layers,
-        Boxes(gallery.boxes[wrong], "rejected", solid=True, name="it got these wrong"),
+        "The examples, sized by their weight",
+        Later("reweighted", gallery.layers[0], before=start.layers[0]),
+        Later("reweighted", mistakes, Later("wrong", replace(mistakes, boxes=start.boxes[wrong]))),
         Boxes(gallery.places[sample], "current", name="chosen"),
         pick=on_box(gallery.places, SAMPLE.to),
     )
     before, after = number(outcome.weights[sample], 4), number(outcome.next_weights[sample], 4)
     exponent = number(alpha if wrong[sample] else -alpha, 2, sign=True)
-    formula = (
-        f"{stump_rule(outcome)}, so its say is α = ½ ln((1 − ε) / ε) = "
-        f"{tint(number(alpha, 2), 'tint2')}<br>It gets the chosen sample "
-        f"{'wrong' if wrong[sample] else 'right'}: {tint(before, 'current')} · exp("
-        f"{tint(exponent, 'tint2')}) / {number(outcome.normaliser, 2)} = {tint(after, 'current')}"
+    formula = terms(
+        f"ε = {tint(number(outcome.stump.error, 3), 'rejected')}, so α = "
+        f"{tint(number(alpha, 2), 'tint2')}. ",
+        f"It gets the chosen sample {'wrong' if wrong[sample] else 'right'}: "
+        f"{tint(before, 'current')} · exp({tint(exponent, 'tint2')}) / "
+        f"{number(outcome.normaliser, 2)} = {tint(after, 'current')}",
     )
-    return Sheet(Row((stump, 2), (samples, 3)), formula, timeline)
+    facts = {"round": index + 1, "mistakes": plural(wrong.sum(), "example")}
+    return Sheet(Row((stump, 2), (samples, 3)), formula, timeline, facts=facts)
 
 
 def _last_weights(run: Run) -> Sequence[Layer]:
@@ -72,28 +81,26 @@ def _committee(run: Run, selection: Selection) -> Sheet:
     errors = Plot(
         "errors",
         "The error of all stumps so far, in per cent",
-        Curve(rounds, 100 * committee.bounds, "neutral", dashed=True, name="bound"),
-        Curve(rounds, 100 * committee.training_errors, "tint2", width=3, name="training"),
-        Curve(rounds, 100 * committee.held_out_errors, "tint1", width=3, name="held out"),
+        *(
+            Later(cue, Curve(rounds, 100 * rates, role, width=4, dashed=cue == "bound", name=name))
+            for cue, rates, role, name in (
+                ("bound", committee.bounds, "neutral", "bound"),
+                ("training", committee.training_errors, "tint2", "training error"),
+                ("held_out", committee.held_out_errors, "tint1", "held-out error"),
+            )
+        ),
         Rule(x=index + 1),
         x=Axis("round", whole=True),
         y=Axis(range=(-1, 110 * float(committee.bounds[0]))),
         pick=timeline.pick,
     )
-    sums, faces = committee.held_out_sums[index], crops.labels > 0
-    spread = Plot(
-        "sums",
-        "Σ α · answer, on the held-out samples",
-        *histogram(sums[faces], sums[~faces], CLASSES),
-        Rule(x=0, role="text", label="a face from here"),
-        y=Axis("share", ticks={0: "0"}),
-    )
+    sums = committee.held_out_sums[index]
     margins = sums * crops.labels
     worst = np.argsort(margins, kind="stable")[:_MISTAKES]
     labels = [number(value, 1, sign=True) for value in sums[worst]]
-    gallery = Gallery(crops.pixels[worst], 2.4, labels=labels)
+    gallery = Gallery(crops.pixels[worst], 1.1, labels=labels)
     wrong = Boxes(gallery.boxes[margins[worst] <= 0], "rejected", width=3, name="wrong")
-    mistakes = Canvas("mistakes", "The hardest of them", *gallery.layers, wrong)
+    mistakes = Canvas("mistakes", "The hardest held-out examples: Σ α h", *gallery.layers, wrong)
     buttons = model_buttons(Trained("viola-jones", as_cascade(run[POOL], run[BOOSTING], index + 1)))
     formula = (
         f"With {plural(index + 1, 'stump')}: training error "
@@ -101,7 +108,13 @@ def _committee(run: Run, selection: Selection) -> Sheet:
         f"{tint(number(100 * committee.bounds[index]) + '%', 'neutral')}; held-out error "
         f"{tint(f'{committee.held_out_errors[index]:.1%}', 'tint1')}"
     )
-    return Sheet(Column(Row(errors, Column(spread, mistakes)), buttons), formula, timeline)
+    facts = {
+        "stumps": plural(index + 1, "weak classifier"),
+        "first": committee.training_errors[0],
+        "training": committee.training_errors[index],
+        "held_out": committee.held_out_errors[index],
+    }
+    return Sheet(Column(Row((errors, 2), mistakes), buttons), formula, timeline, facts=facts)
 
 
 def _falling_bound(run: Run) -> Sequence[Layer]:

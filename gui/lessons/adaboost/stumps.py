@@ -6,14 +6,15 @@ from algorithms.viola_jones.training.boosting_lab import Crops
 from gui.lessons.shared.training import histogram
 from gui.shell.sheets import Plot
 from gui.state.selection import Field, Selection
-from gui.views import Axis, Rule, number, tint
+from gui.views import Axis, Later, Rule, number, tint
 
-SAMPLE = Field[int]("sample", 0)
+SAMPLE = Field[int | None]("sample", None)
 CLASSES = ("faces", "others")
 
 
-def chosen_sample(selection: Selection, crops: Crops) -> int:
-    return min(selection[SAMPLE], len(crops.labels) - 1)
+def chosen_sample(selection: Selection, crops: Crops, default: int = 0) -> int:
+    sample = selection[SAMPLE]
+    return default if sample is None else min(sample, len(crops.labels) - 1)
 
 
 def stump_plot(caption: str, crops: Crops, feature: Array, outcome: Round, sample: int) -> Plot:
@@ -24,7 +25,7 @@ def stump_plot(caption: str, crops: Crops, feature: Array, outcome: Round, sampl
         caption,
         *histogram(values[faces], values[~faces], CLASSES, weights=weights, edge=threshold),
         Rule(x=float(values[sample]), role="current", dashed=False),
-        Rule(x=threshold, role="text", label="threshold"),
+        Later("threshold", Rule(x=threshold, role="text", label="threshold", width=3)),
         x=Axis("the feature's value"),
         y=Axis("weight", ticks={0: "0"}),
     )

@@ -8,12 +8,12 @@ from algorithms.hog.training.lab import EMERGENCE, MINING, TRIAL, Mining, detect
 from algorithms.hog.training.rounds import Round, for_detector
 from algorithms.pipeline import Run
 from algorithms.pipeline.picture import PICTURE
-from gui.lessons.hog_training.template import glyphs, scores_plot, template
+from gui.lessons.hog_training.template import scores_plot
 from gui.lessons.shared.training import Gallery, lab_page, model_buttons
 from gui.shell.sheets import Canvas, Column, Page, Plot, Row, Sheet, on_box, playhead
 from gui.state.selection import Field, Selection
 from gui.state.trained import Trained
-from gui.views import Axis, Bars, Boxes, Layer, Picture, number, tint
+from gui.views import Axis, Bars, Boxes, Layer, Picture, number, plural, terms, tint
 
 NEGATIVE = Field[int]("negative", 0)
 _SHOWN = 16
@@ -25,7 +25,7 @@ def hardest(latest: Round, shape: float, count: int = _SHOWN) -> tuple[Gallery, 
     labels = [number(score, 2, sign=True) for score in scores] if latest.number else []
     gallery = Gallery(latest.patches[:count], shape, labels=labels)
     alarms = gallery.boxes[scores > 0] if latest.number else []
-    return gallery, [*gallery.layers, Boxes(alarms, "rejected", width=2.5, name="false alarm")]
+    return gallery, [*gallery.layers, Boxes(alarms, "rejected", width=2.5, name="false positive")]
 
 
 def _mining(run: Run, selection: Selection, result: Mining) -> Sheet:
@@ -33,7 +33,7 @@ def _mining(run: Run, selection: Selection, result: Mining) -> Sheet:
         selection, MINING, len(result.rounds), "round", default=1, rate=0.7, first=0
     )
     index, latest = timeline.index, result.rounds[timeline.index]
-    gallery, layers = hardest(latest, 1.7)
+    gallery, layers = hardest(latest, 1.9)
     chosen = max(min(selection[NEGATIVE], len(gallery.boxes) - 1), 0)
     caption = f"Round {index}: the background that the last model scored highest"
     negatives = Canvas(
@@ -43,14 +43,10 @@ def _mining(run: Run, selection: Selection, result: Mining) -> Sheet:
         Boxes(gallery.boxes[chosen : chosen + 1], "current", width=3),
         pick=on_box(gallery.places, NEGATIVE.to),
     )
-    model, caption, layers = latest.model, "For, against", template(latest.model)
-    if index:
-        change = model.weights - result.rounds[index - 1].model.weights
-        layers += glyphs(-change, model, "tint1", model.window[0] * 2.16)
-        caption += ", and newly against"
     scores = scores_plot("Scores after refitting", latest.positive_scores, latest.negative_scores)
-    beside = Column(Canvas("template", caption, *layers), scores)
-    return Sheet(Row((negatives, 3), (beside, 2)), _formula(latest, chosen), timeline)
+    facts = {"alarms": plural(latest.false_alarms, "false positive")} if index else {}
+    layout = Row((negatives, 2), (scores, 1))
+    return Sheet(layout, _formula(latest, chosen), timeline, facts=facts)
 
 
 def _formula(latest: Round, chosen: int) -> str:
@@ -58,12 +54,12 @@ def _formula(latest: Round, chosen: int) -> str:
         return f"{latest.added:,} random windows, out of {latest.windows:,}"
     text = (
         f"Of {latest.windows:,} windows, {tint(latest.false_alarms, 'rejected')} were false "
-        f"alarms; {latest.added:,} new ones from inside the margin joined the negatives"
+        f"positives; {latest.added:,} that scored above −1 joined the negatives"
     )
     if len(latest.patches):
         scores = latest.scores_before[chosen], latest.scores_after[chosen]
         before, after = (tint(number(score, 2), "current") for score in scores)
-        text += f"<br>Refitting takes the chosen one from {before} to {after}"
+        return terms(text, f"<br>Refitting takes the chosen one from {before} to {after}")
     return text
 
 
@@ -78,35 +74,40 @@ def _trial(run: Run, selection: Selection) -> Sheet:
     found = detect(model, run.sources[PICTURE])
     picture = Canvas(
         "picture",
-        f"Round {index}'s model on your picture. Its positives were all drawings",
+        f"Round {index}'s model. Its positives were all drawings",
         Picture(run[PICTURE]),
         Boxes(found.boxes, labels=[number(score, 2) for score in found.scores]),
     )
     bars = [
         Bars(rounds + shift, counts, role, width=0.36, labels=list(map(str, counts)), name=name)
         for shift, counts, role, name in (
-            (-0.19, trial.false_alarms, "rejected", "false alarms"),
-            (0.19, trial.missed, "tint1", "figures that background outscores"),
+            (-0.19, trial.false_alarms, "rejected", "false positives"),
+            (0.19, trial.missed, "tint1", "figures outscored"),
         )
     ]
     top = 1.15 * max(trial.false_alarms.max(), trial.missed.max(), 1)
     errors = Plot(
         "errors",
-        "Mistakes on held-out figures and photographs",
-        Bars(index, top, "current", width=0.95, opacity=0.15),
+        "Mistakes on held-out windows",
+        Bars(index, top, "current", width=0.95, opacity=0.1),
         *bars,
-        x=Axis("round", whole=True),
+        x=Axis("rounds of mining", whole=True),
         y=Axis(range=(0, top), whole=True),
         pick=timeline.pick,
     )
     buttons = model_buttons(Trained("hog", for_detector(model)))
     formula = (
-        f"After round {index}: {tint(trial.false_alarms[index], 'rejected')} of "
-        f"{trial.background_scores.shape[1]:,} unseen background windows score above 0, and "
-        f"{tint(trial.missed[index], 'tint1')} of {trial.figure_scores.shape[1]} unseen "
-        "figures score less than the best of them"
+        f"{tint(trial.false_alarms[index], 'rejected')} of {trial.background_scores.shape[1]:,} "
+        f"background windows score above 0; {tint(trial.missed[index], 'tint1')} of "
+        f"{trial.figure_scores.shape[1]} figures score less than the best of them"
     )
-    return Sheet(Column(Row((picture, 3), (errors, 2)), buttons), formula, timeline)
+    facts = {
+        "before": plural(trial.false_alarms[0], "false positive"),
+        "after": trial.false_alarms[index],
+        "rounds": plural(index, "round"),
+    }
+    layout = Column(Row(errors, picture), buttons)
+    return Sheet(layout, formula, timeline, lead="errors", facts=facts)
 
 
 MINING_PAGE = lab_page(MINING, Mining, _mining, _first_alarms, related=(EMERGENCE,))

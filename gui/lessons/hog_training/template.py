@@ -9,9 +9,9 @@ from algorithms.hog.training.lab import EMERGENCE, EXAMPLES, SHOWN, Emergence, b
 from algorithms.pipeline import Array, Run
 from gui.lessons.shared.training import Gallery, histogram, lab_page
 from gui.lessons.shared.training.gallery import BACKDROP
-from gui.shell.sheets import Canvas, Column, Page, Plot, Row, Sheet, on_box, playhead
+from gui.shell.sheets import Canvas, Page, Plot, Row, Sheet, on_box, playhead
 from gui.state.selection import Selection
-from gui.views import Axis, Boxes, Glyphs, Layer, Picture, Rule, number, plural, tint
+from gui.views import Axis, Boxes, Glyphs, Later, Layer, Picture, Rule, number, plural, tint
 
 SCORE_SPAN = (-4.0, 4.0)
 
@@ -60,16 +60,13 @@ def _examples(run: Run, selection: Selection) -> Sheet:
     )
     chosen = Canvas(
         "chosen",
-        "This one, with the box that detection reports, and its descriptor",
+        "One window, and its HOG descriptor",
         Picture(examples.patches[index], numbers=False),
-        Boxes(blank.object_box, "current"),
-        *glyphs(examples.descriptors[index], blank, "truth", left),
-    )
-    means = Canvas(
-        "means",
-        "The mean descriptor of each class",
-        *glyphs(examples.positives.mean(axis=0), blank, "kept"),
-        *glyphs(examples.negatives.mean(axis=0), blank, "rejected", left),
+        Boxes(blank.object_box, "current", name="the box that detection reports"),
+        *(
+            Later("descriptor", layer)
+            for layer in glyphs(examples.descriptors[index], blank, "truth", left)
+        ),
     )
     rows, cols, *_ = blank.weights.shape
     formula = (
@@ -78,22 +75,23 @@ def _examples(run: Run, selection: Selection) -> Sheet:
         f"blocks × {blank.block_size**2} cells × {blank.bins} bins = "
         f"<b>{blank.weights.size:,}</b> numbers"
     )
-    return Sheet(Row(windows, Column(chosen, means)), formula, timeline)
+    layout = Row((windows, 2), (chosen, 3))
+    return Sheet(layout, formula, timeline, facts={"numbers": blank.weights.size})
 
 
 def _emergence(run: Run, selection: Selection, result: Emergence) -> Sheet:
     timeline = playhead(selection, EMERGENCE, len(result.fits), "fit", default=-1, rate=1)
     fit = result.fits[timeline.index]
-    caption = f"From {plural(fit.count, 'figure')}: edges that count for, and against"
+    caption = f"From {plural(fit.count, 'figure')}: edges for, and against"
     positive, negative = fit.positive_scores, fit.negative_scores
     scores = scores_plot("Its scores for all the windows", positive, negative)
     formula = (
-        f"minimise ½ ‖w‖² + {result.cost:g} · Σ max(0, 1 − y · score): ‖w‖ = "
-        f"{number(np.linalg.norm(fit.model.weights), 2)}<br>On the wrong side of 0: "
-        f"{tint((positive < 0).sum(), 'kept')} of {len(positive)} figures, and "
-        f"{tint((negative >= 0).sum(), 'rejected')} of {len(negative)} background windows"
+        f"C = {result.cost:g}, ‖w‖ = {number(np.linalg.norm(fit.model.weights), 2)}. "
+        f"On the wrong side of 0: {tint((positive < 0).sum(), 'kept')} of {len(positive)} figures, "
+        f"and {tint((negative >= 0).sum(), 'rejected')} of {len(negative)} background windows"
     )
-    return Sheet(Row(Canvas("template", caption, *template(fit.model)), scores), formula, timeline)
+    layout = Row((Canvas("template", caption, *template(fit.model)), 3), (scores, 2))
+    return Sheet(layout, formula, timeline, facts={"figures": plural(fit.count, "figure")})
 
 
 def _last_template(run: Run) -> Sequence[Layer]:

@@ -12,7 +12,7 @@ from gui.lessons.shared.plane import GROUND, boundary, nearest
 from gui.shell.sheets import Canvas, Page, Row, Sheet, Timeline, playhead
 from gui.state.actions import Reply
 from gui.state.selection import Field, Point, Selection
-from gui.views import Circles, Layer, Lines, Points, number, tint
+from gui.views import Circles, Label, Later, Layer, Lines, Points, number, tint
 
 BAG = Field[int]("bag", 0)
 
@@ -22,10 +22,10 @@ def _bag_layers(bags: Bags, chosen: int, witnesses: Array | None = None) -> list
     hubs = bags.positive.mean(axis=1) if witnesses is None else witnesses
     spokes = np.concatenate(np.broadcast_arrays(hubs[:, None], bags.positive), axis=-1)
     return [
-        Lines(spokes, "kept", width=1, opacity=0.35),
-        Lines(spokes[chosen], "current", width=2.5, name="one bag"),
-        Points(bags.negative, "rejected", size=8, shape="square", name="in a negative bag"),
-        Points(bags.positive, "kept", size=9, name="in a positive bag"),
+        Lines(spokes, "kept", width=1, opacity=0.25),
+        Lines(spokes[chosen], "current", width=3, name="one bag"),
+        Points(bags.negative, "rejected", size=10, shape="square", name="in a negative bag"),
+        Points(bags.positive, "kept", size=12, name="in a positive bag"),
     ]
 
 
@@ -48,17 +48,21 @@ def _bags(run: Run, selection: Selection) -> Sheet:
     chosen = min(selection[BAG], count - 1)
     caption = "Lines tie the points of each positive bag to its mean"
     formula = (
-        f"A bag's score is that of its best point. Of the {tint(instances, 'current')} in this "
-        f"bag at least one is the object; of the {tint(len(bags.negative), 'rejected')} in "
-        "negative bags, none is"
+        f"Of the {tint(instances, 'current')} points in this bag at least one is the object; of "
+        f"the {tint(len(bags.negative), 'rejected')} in negative bags, none is"
     )
+    asking = (
+        Later("which", Label(x + 0.15, y, "?", "current", anchor=(0, 1), size=1.6, bold=True))
+        for x, y in bags.positive[chosen].tolist()
+    )
+    plane = _plane(bags, caption, *_bag_layers(bags, chosen), *asking)
     timeline = Timeline(chosen, count, "bag", BAG.to, rate=1)
-    return Sheet(_plane(bags, caption, *_bag_layers(bags, chosen)), formula, timeline)
+    return Sheet(plane, formula, timeline)
 
 
 def _witnesses(run: Run, selection: Selection) -> Sheet:
     bags, moves = run[SCATTER], run[WITNESSES].moves
-    timeline = playhead(selection, WITNESSES, len(moves), "move", rate=0.7)
+    timeline = playhead(selection, WITNESSES, len(moves), "move", default=-1, rate=0.7)
     move, chosen = moves[timeline.index], min(selection[BAG], len(bags.positive) - 1)
     caption = "Fit to the witnesses" if timeline.index else "Fit to each bag's mean, for a start"
     plane = _plane(
@@ -66,14 +70,15 @@ def _witnesses(run: Run, selection: Selection) -> Sheet:
         "Each bag chooses its best point" if move.kind == CHOOSE else caption,
         *boundary(_scores(move), _scores(moves[-1])),
         *_bag_layers(bags, chosen, move.witnesses),
-        Circles(move.witnesses, 0.17, "tint2", width=2.5, name="witness"),
+        Circles(move.witnesses, 0.2, "tint2", width=3, name="witness"),
     )
     scores = move.svm.scores(bags.positive[chosen])
     formula = (
         f"This bag scores max({', '.join(number(score, 2) for score in scores)}) = "
-        f"{tint(number(scores.max(), 2), 'current')}<br>{objective_formula(moves, timeline.index)}"
+        f"{tint(number(scores.max(), 2), 'current')}&emsp;"
+        f"{objective_formula(moves, timeline.index)}"
     )
-    return Sheet(Row((plane, 3), (objective_plot(moves, timeline, "choose"), 2)), formula, timeline)
+    return Sheet(Row((plane, 2), objective_plot(moves, timeline, "choose")), formula, timeline)
 
 
 def _last_move(run: Run) -> Sequence[Layer]:

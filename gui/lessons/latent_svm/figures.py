@@ -18,10 +18,10 @@ from gui.shell.sheets import Canvas, Column, Page, Row, Sheet, playhead
 from gui.state.actions import Reply
 from gui.state.selection import Field, Point, Selection
 from gui.state.trained import Trained
-from gui.views import Boxes, Layer, Lines, number, tint
+from gui.views import Boxes, Later, Layer, Lines, number, tint
 
 CHOSEN_PART = Field[int]("part", 0)
-_SHOWN = 5
+_SHOWN = 3
 _TRIM = np.array([14, 18])  # pixels that are cut off each side of a figure's picture
 _CAPTIONS = {
     CHOOSE: "Place: the filters go where they score best",
@@ -50,6 +50,14 @@ def _in_gallery(gallery: Gallery, boxes: Array, height: int) -> Array:
     return np.tile(tiles[..., :2], 2) + (boxes - np.tile(_TRIM, 2)) * zoom
 
 
+def _marks(boxes: Array, part: int | None) -> list[Layer]:
+    return [
+        Boxes(boxes[:, 0], ROOT, name="root"),
+        Boxes(boxes[:, 1:].reshape(-1, 4), PART, width=1.5, name="" if part is None else "part"),
+        Boxes([] if part is None else boxes[:, part + 1], CHOSEN, width=3),
+    ]
+
+
 def alternation_page(step: Key[History]) -> Page:
     def thumbnail(run: Run) -> Sequence[Layer]:
         return _filters(run[step].moves[-1].component)
@@ -64,7 +72,10 @@ def _sheet(step: str, run: Run, selection: Selection, result: History) -> Sheet:
     index = timeline.index
     move, last = moves[index], moves[max(index - 1, 0)]
     gallery = Gallery(images, 3, labels=[number(s, 2, sign=True) for s in move.scores[shown]])
-    before, boxes = (_in_gallery(gallery, m.boxes[shown], len(images[0])) for m in (last, move))
+    start, before, boxes = (
+        _in_gallery(gallery, each.boxes[shown], len(images[0])) for each in (moves[0], last, move)
+    )
+    moved = (before != boxes).any(axis=-1)
     shifts = np.concatenate([centres(before), centres(boxes)], axis=-1)
     parts = len(move.component.parts)
     part = min(selection[CHOSEN_PART], parts - 1) if parts else None
@@ -77,22 +88,22 @@ def _sheet(step: str, run: Run, selection: Selection, result: History) -> Sheet:
         "figures",
         _CAPTIONS[move.kind],
         *gallery.layers,
-        Boxes(boxes[:, 0], ROOT, name="root"),
-        Boxes(boxes[:, 1:].reshape(-1, 4), PART, width=1.5, name="part" if parts else ""),
-        Boxes([] if part is None else boxes[:, part + 1], CHOSEN, width=3),
-        Lines(
-            shifts[(before != boxes).any(axis=-1)], "tint1", arrows=True, width=2.5, name="moved"
+        *(
+            Later("placed", now, before=first)
+            for now, first in zip(_marks(boxes, part), _marks(start, part), strict=True)
         ),
+        Lines(shifts[moved], "tint1", arrows=True, width=3, name="moved" if moved.any() else ""),
         pick=pick,
     )
-    caption = "The root filter, and the parts" if parts else "The root filter"
+    caption = "The root, and the parts" if parts else "The root filter"
     filters = Canvas("filters", caption, *_filters(move.component, part))
-    panels = Row((figures, 3), (Column(filters, objective_plot(moves, timeline, "place")), 2))
+    objective = objective_plot(moves, timeline, "place")
+    panels = Row((figures, 6), (filters, 3 if parts else 2), (objective, 3), fixed=True)
     buttons = model_buttons(Trained("dpm", result.model(index)))
     changed = (last.boxes != move.boxes).any(axis=(1, 2)).sum()
     formula = (
         f"{tint(len(move.scores), 'kept')} figures ({move.mirrored.sum()} mirrored, "
         f"{tint(changed, 'tint1')} placed anew) against "
-        f"{tint(move.negatives, 'rejected')} negatives<br>{objective_formula(moves, index)}"
+        f"{tint(move.negatives, 'rejected')} negatives&emsp;{objective_formula(moves, index)}"
     )
     return Sheet(Column(panels, buttons), formula, timeline)

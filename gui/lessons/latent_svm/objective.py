@@ -26,7 +26,7 @@ def objective_plot(moves: Sequence[Move], timeline: Timeline, choose: str) -> Pl
     levels = np.linspace(heights.min(), heights.max(), 3)
     return Plot(
         "objective",
-        "The objective after each move",
+        "The objective L",
         Rule(x=timeline.index + 1),
         Curve(points[:, 0], heights, "neutral"),
         *marks,
@@ -40,7 +40,7 @@ def objective_formula(moves: Sequence[Move], index: int) -> str:
     now = moves[index].objective
     change = now.total - moves[index - 1].objective.total
     text = (
-        f"½ ‖w‖² + C · positives' loss + C · negatives' loss = {number(now.regulariser, 3)} + "
+        f"L = {number(now.regulariser, 3)} + "
         f"{tint(number(now.positives, 3), 'kept')} + {tint(number(now.negatives, 3), 'rejected')} ="
         f" {tint(number(now.total, 3), _KINDS[moves[index].kind][0])}"
     )

@@ -31,6 +31,7 @@ from gui.views import (
     Curve,
     HeatMap,
     Label,
+    Later,
     Layer,
     Lines,
     Points,
@@ -43,6 +44,11 @@ from gui.views import (
 OTHER = Field[int]("other", 1)
 PLACE = Field[Point]("place", (2.5, 1.5))
 _CURVE_POINTS = 400
+_KERNELS = {
+    "linear": r"K(\tint{current}{u}, \tint{tint2}{v}) = \tint{current}{u} \cdot \tint{tint2}{v}",
+    "rbf": r"K(\tint{current}{u}, \tint{tint2}{v}) = "
+    r"\exp(-\gamma \, \|\tint{current}{u} - \tint{tint2}{v}\|^2)",
+}
 
 
 def _bare(run: Run, selection: Selection, beside: Item | None = None) -> Column:
@@ -53,10 +59,10 @@ def _points(run: Run, selection: Selection) -> Sheet:
     labels = run[POINTS].labels
     formula = (
         f"{tint((labels > 0).sum(), 'kept')} of class A, and "
-        f"{tint((labels < 0).sum(), 'rejected')} of class B. Wanted: a function f that "
-        "is at least +1 on A and at most −1 on B, and as flat as can be"
+        f"{tint((labels < 0).sum(), 'rejected')} of class B. Wanted: the flattest f "
+        "that is at least +1 on A and at most −1 on B"
     )
-    return Sheet(_bare(run, selection), formula)
+    return Sheet(_bare(run, selection), formula, facts={"points": plural(len(labels), "point")})
 
 
 def _similarity(run: Run, selection: Selection) -> Sheet:
@@ -77,13 +83,13 @@ def _similarity(run: Run, selection: Selection) -> Sheet:
         f"How like point {first + 1} every place is",
         HeatMap(around, PLANE, palette="signed", opacity=0.55, name="K", numbers=False),
         *class_marks(placed),
-        Circles(placed.points[second], 0.2, "tint2", width=3),
-        Circles(placed.points[first], 0.2, "current", width=3),
+        Circles(placed.points[second], 0.25, "tint2", width=3),
+        Circles(placed.points[first], 0.25, "current", width=3),
         hover=hover,
     )
     table = Canvas(
         "table",
-        "Every pair. Click one",
+        "Every pair: the Gram matrix",
         HeatMap(similar.gram, palette="signed", name="K", decimals=1),
         Boxes((0, first, count, first + 1), "current"),
         Boxes((second, 0, second + 1, count), "tint2"),
@@ -97,7 +103,9 @@ def _similarity(run: Run, selection: Selection) -> Sheet:
     rbf = f"exp(−{similar.kernel.gamma:g} ‖{one} − {other}‖²)"
     kernel = f"{one} · {other}" if similar.kernel.name == "linear" else rbf
     formula = f"K = {kernel} = <b>{number(similar.gram[first, second], 3)}</b>"
-    return Sheet(with_controls(selection, canvas, table), formula, timeline)
+    latex = _KERNELS[similar.kernel.name]
+    layout = with_controls(selection, canvas, table)
+    return Sheet(layout, formula, timeline, facts={"point": first + 1}, latex=latex)
 
 
 def _smo(run: Run, selection: Selection, result: Solution) -> Sheet:
@@ -105,22 +113,24 @@ def _smo(run: Run, selection: Selection, result: Solution) -> Sheet:
         return Sheet(_bare(run, selection, Column(Plot("parabola"), Plot("objective"))))
     timeline = playhead(selection, SMO, result.steps, "step", rate=max(1, result.steps / 30))
     placed, index, pair = run[POINTS], timeline.index, result.pairs[timeline.index]
+    scores = (plane_scores(run[SIMILARITY], result, at) for at in (index + 1, None))
     canvas = plane(
         run,
         f"After step {index + 1}",
-        *boundary(*(plane_scores(run[SIMILARITY], result, at) for at in (index + 1, None))),
+        *(Later("moved", layer) for layer in boundary(*scores)),
         Lines(placed.points[pair].ravel(), "current", dashed=True),
-        rings(placed, result.alphas(index + 1)),
+        Later("moved", rings(placed, result.alphas(index + 1))),
         *class_marks(placed),
-        Circles(placed.points[pair], 0.33, "current", width=3, name="this pair"),
+        Circles(placed.points[pair], 0.4, "current", width=3, name="this pair"),
     )
     some = np.unique(np.linspace(0, result.steps, _CURVE_POINTS).round().astype(int))
     objective = Plot(
         "objective",
-        "The dual objective",
+        f"The dual objective W: {number(result.objectives[index + 1], 3)}",
         Curve(some, result.objectives[some], "tint2", width=3),
         Points((index + 1, result.objectives[index + 1]), "current", size=10),
         x=Axis("step", whole=True),
+        y=Axis(ticks={0: "0"}),
         pick=timeline.pick,
     )
     before, after = result.alphas(index)[pair], result.pair_alphas[index]
@@ -128,12 +138,11 @@ def _smo(run: Run, selection: Selection, result: Solution) -> Sheet:
     formula = (
         f"move = min(slope / curvature, room) = min({number(result.slopes[index])} / "
         f"{number(result.curvatures[index])}, {tint(result.rooms[index], 'rejected')}) = "
-        f"{tint(result.moves[index], 'current')}<br>"
-        f"The two α go {' and '.join(tint(change, 'current') for change in changes)}; "
-        f"the objective is now {tint(number(result.objectives[index + 1], 4), 'tint2')}"
+        f"{tint(result.moves[index], 'current')}&emsp;"
+        f"α: {' and '.join(tint(change, 'current') for change in changes)}"
     )
-    plots = Column(_parabola(result, index), objective)
-    return Sheet(with_controls(selection, canvas, plots), formula, timeline)
+    layout = with_controls(selection, canvas, Column(_parabola(result, index), objective))
+    return Sheet(layout, formula, timeline, facts={"steps": plural(result.steps, "step")})
 
 
 def _parabola(result: Solution, index: int) -> Plot:
@@ -144,12 +153,12 @@ def _parabola(result: Solution, index: int) -> Plot:
     limit = [Rule(x=room, role="rejected", label="room")] if room <= moves[-1] else []
     return Plot(
         "parabola",
-        "The gain of moving, until an α is 0 or C",
+        "The gain of moving this pair",
         Curve(moves, gain(slope, curvature, moves), "neutral", dashed=True),
         Curve(allowed, gain(slope, curvature, allowed), "tint2", width=3),
         *limit,
         Points((move, gain(slope, curvature, move)), "current", size=10),
-        x=Axis("move", ticks={0: "0", float(move): number(move)}),
+        x=Axis(ticks={0: "0", float(move): number(move)}),
         y=Axis(ticks={0: "0"}),
     )
 
@@ -162,13 +171,14 @@ def _margin(run: Run, selection: Selection) -> Sheet:
     terms = terms_at(placed, run[SIMILARITY], margin, selection[PLACE])[support]
     canvas = plane(
         run,
-        f"{plural(len(support), 'support vector')} of {len(placed.labels)} points",
+        f"The margin is {number(margin.width, 2)} wide, with "
+        f"{plural(margin.wrong, 'point')} on the wrong side",
         *boundary(scores, scores),
-        rings(placed, margin.alphas),
+        Later("support", rings(placed, margin.alphas, "support vector")),
         *class_marks(placed),
-        Points(selection[PLACE], "current", size=13, shape="cross"),
+        Later("cross", Points(selection[PLACE], "current", size=15, shape="cross")),
         *(
-            Label(x, y - 0.3, str(n), anchor=(0.5, 1), optional=True)
+            Later("support", Label(x, y - 0.3, str(n), anchor=(0.5, 1), optional=True))
             for n, (x, y) in enumerate(placed.points[support].tolist(), 1)
         ),
         hover=PLACE.to,
@@ -176,7 +186,7 @@ def _margin(run: Run, selection: Selection) -> Sheet:
     numbers = np.arange(len(support)) + 1
     plot = Plot(
         "terms",
-        "What each adds to f at the cross: α y K",
+        "Each one's α y K, at the cross",
         Bars(numbers[terms >= 0], terms[terms >= 0], "kept", name="for A"),
         Bars(numbers[terms < 0], terms[terms < 0], "rejected", name="for B"),
         Rule(y=0, role="text", dashed=False, width=1),
@@ -185,12 +195,11 @@ def _margin(run: Run, selection: Selection) -> Sheet:
     formula = (
         f"f = Σ α y K + b = {tint(number(terms[terms > 0].sum(), 2), 'kept')} − "
         f"{tint(number(-terms[terms < 0].sum(), 2), 'rejected')} + ({number(margin.bias, 2)}) "
-        f"= {tint(number(terms.sum() + margin.bias, 2, sign=True), 'current')}<br>"
-        f"The margin is {number(margin.width, 2)} wide, with {plural(margin.wrong, 'point')} "
-        f"on the wrong side. Primal {number(margin.primal, 3)} ≥ dual "
-        f"{number(solution.objectives[-1], 3)}"
+        f"= {tint(number(terms.sum() + margin.bias, 2, sign=True), 'current')}&emsp;"
+        f"primal {number(margin.primal, 3)} ≥ dual {number(solution.objectives[-1], 3)}"
     )
-    return Sheet(with_controls(selection, canvas, plot), formula)
+    facts = {"support": len(support), "points": len(placed.labels)}
+    return Sheet(with_controls(selection, canvas, plot), formula, facts=facts)
 
 
 def _gram(run: Run) -> Sequence[Layer]:

@@ -23,15 +23,15 @@ _EXAMPLES = {name: example_points(name) for name in ("apart", "overlapping", "ri
 
 def class_marks(placed: Placed) -> list[Layer]:
     return [
-        Points(placed.points[placed.labels > 0], "kept", size=10, name="A: +1"),
-        Points(placed.points[placed.labels < 0], "rejected", size=9, shape="square", name="B: −1"),
+        Points(placed.points[placed.labels > 0], "kept", size=13, name="A: +1"),
+        Points(placed.points[placed.labels < 0], "rejected", size=12, shape="square", name="B: −1"),
     ]
 
 
-def rings(placed: Placed, alphas: Array) -> Layer:
+def rings(placed: Placed, alphas: Array, name: str = "α above 0") -> Layer:
     used = alphas > 0
-    radii = 0.12 + 0.16 * np.sqrt(alphas[used] / alphas.max(initial=1e-12))
-    return Circles(placed.points[used], radii, "truth", width=1.5, name="α above 0")
+    radii = 0.17 + 0.13 * np.sqrt(alphas[used] / alphas.max(initial=1e-12))
+    return Circles(placed.points[used], radii, "truth", width=3, name=name)
 
 
 def plane(run: Run, caption: str, *layers: Layer, **mouse: Unpack[Mouse]) -> Canvas:
@@ -45,7 +45,7 @@ def with_controls(selection: Selection, canvas: Canvas, beside: Item | None = No
     classes = Options("classes", "Class", _CLASSES, _placing(selection), PLACING.to, tools=True)
     sources = {**_EXAMPLES, "clear": Detections.of()}
     buttons = (Button(name, name.title(), SetSource(PLACED, sources[name])) for name in sources)
-    return Column(Row(classes, None, *buttons), Row((canvas, 3), (beside, 2)) if beside else canvas)
+    return Column(Row(classes, None, *buttons), Row((canvas, 2), (beside, 1)) if beside else canvas)
 
 
 def _placing(selection: Selection) -> str:
