@@ -59,7 +59,13 @@ def _layers(run: Run, selection: Selection) -> Sheet:
         hover=hover,
     )
     chooser = Row(Options("networks", "Network", _NETWORKS, whose, WHOSE.to), None)
-    return Sheet(Column(chooser, (diagram, 3), (costs, 2)), _counting(layer), timeline)
+    convolutions = len(CONVOLUTIONS)
+    facts = {
+        "work": operations[:convolutions].sum() / operations.sum(),
+        "weights": weights[convolutions:].sum() / weights.sum(),
+    }
+    layout = Column(chooser, (diagram, 3), (costs, 2))
+    return Sheet(layout, _counting(layer), timeline, facts=facts)
 
 
 def _per_cent(share: float) -> str:
@@ -72,7 +78,7 @@ def _counting(layer: LayerShape) -> str:
     places = f"at {layer.side} × {layer.side} places" if layer.side > 1 else "once"
     return (
         f"{tint(layer.name, 'current')}: {layer.width:,} {kind} × {read} inputs = "
-        f"{tint(layer.weights, 'tint3')} weights<br>Each is used {places}: "
+        f"{tint(layer.weights, 'tint3')} weights, used {places}: "
         f"{tint(layer.multiply_adds, 'tint2')} multiply-adds"
     )
 

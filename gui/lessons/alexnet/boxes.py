@@ -11,7 +11,7 @@ from gui.lessons.shared.networks.bars import named_bars
 from gui.shell.sheets import Canvas, Column, Page, Row, Sheet
 from gui.state.actions import Reply, SetSource
 from gui.state.selection import Field, Selection
-from gui.views import Axis, Boxes, ContactSheet, Drag, Picture, tint
+from gui.views import Axis, Boxes, ContactSheet, Drag, Later, Picture, tint
 from gui.views.pointer import dragged_box
 
 RANK = Field[int]("rank", 0)
@@ -34,17 +34,30 @@ def _board(crop: Crop, caption: str, label: str = "") -> Canvas:
 def _crop(run: Run, selection: Selection) -> Sheet:
     crop, side = run[CROP], run[MODEL].side
     margin, (width, height) = margin_of(side), np.rint(crop.box[2:] - crop.box[:2])
+    whole, shape = (0, 0, len(crop.pixels), len(crop.pixels)), crop.box[2:] - crop.box[:2]
+    half = shape / shape.max() / 2
+    unwarped = (0.5 + np.r_[-half, half]) * len(crop.pixels)
     warped = Canvas(
         "warped",
         "What the network gets",
-        Picture(crop.pixels),
-        Boxes((margin, margin, margin + side, margin + side), "tint2", width=3, name="one patch"),
+        Later("warp", Picture(crop.pixels, whole), before=Picture(crop.pixels, unwarped)),
+        Later(
+            "warp",
+            Boxes(
+                np.add(whole, (margin, margin, -margin, -margin)),
+                "tint2",
+                width=3,
+                name="one patch",
+            ),
+        ),
+        extent=whole,
     )
     formula = (
         f"{tint(f'{width:.0f} × {height:.0f}', 'current')} pixels → "
         f"{tint(f'{side} × {side}', 'tint2')} × 3 colours = <b>{crop.patch.size:,}</b> numbers"
     )
-    return Sheet(Row((_board(crop, "Drag a box around something"), 3), (warped, 2)), formula)
+    layout = Row((_board(crop, "Drag a box around something"), 3), (warped, 2))
+    return Sheet(layout, formula, facts={"side": side})
 
 
 def _classes(run: Run, selection: Selection) -> Sheet:
@@ -75,7 +88,8 @@ def _classes(run: Run, selection: Selection) -> Sheet:
         f"{tint(f'{answer.probabilities[chosen]:.2f}', 'current')}"
     )
     picture = _board(run[CROP], "Drag the box, or draw another", names[best[0]])
-    return Sheet(Row((picture, 3), (Column((bars, 3), (patches, 2)), 2)), formula)
+    facts = {"label": labels[best[0]], "chance": answer.probabilities[best[0]]}
+    return Sheet(Row(picture, Column((bars, 2), patches)), formula, lead="classes", facts=facts)
 
 
 CROP_PAGE = Page(_crop, lambda run: [Picture(run[CROP].pixels)])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from algorithms.cnn.alexnet.lab import CROP, FILTERS, MAPS, MODEL
-from algorithms.cnn.alexnet.network import LAYERS
+from algorithms.cnn.alexnet.network import CONVOLUTIONS, LAYERS
 from algorithms.cnn.alexnet.stages import Filter
 from algorithms.pipeline import Run
 from gui.lessons.alexnet.mosaic import Mosaic, levels_of
@@ -44,7 +44,7 @@ def _filters(run: Run, selection: Selection) -> Sheet:
     patch = Canvas("patch", "Its best match", Picture(run[CROP].patch), best)
     sums = Canvas(
         "sums",
-        "Its map",
+        "Its feature map",
         HeatMap(chosen.sums, palette="signed", name="sum", numbers=False),
         Boxes((col, row, col + 1, row + 1), "current", width=2),
     )
@@ -67,7 +67,7 @@ def _filters(run: Run, selection: Selection) -> Sheet:
             2,
         ),
     )
-    return Sheet(layout, formula, timeline)
+    return Sheet(layout, formula, timeline, facts={"filters": len(learnt)})
 
 
 def _maps(run: Run, selection: Selection) -> Sheet:
@@ -82,7 +82,7 @@ def _maps(run: Run, selection: Selection) -> Sheet:
     rows, _, count = mosaic.maps.shape
     layer = Canvas(
         "layer",
-        f"{name}: {count} maps of {rows} × {rows}" if field else f"{name}: {count:,} units",
+        f"{name}: {count} feature maps of {rows} × {rows}" if field else f"{name}: {count:,} units",
         mosaic.heat_map(levels, "logit" if name == LAYERS[-1] else "activation"),
         Boxes(mosaic.boxes[channel], "current", width=3),
         hover=lambda point: UNIT.to((timeline.index, *mosaic.unit_at(point))) if point else None,
@@ -114,7 +114,10 @@ def _maps(run: Run, selection: Selection) -> Sheet:
         name,
         lambda to: timeline.seek(LAYERS.index(to)),
     )
-    return Sheet(Column(Row(names, None), Row((layer, 5), (beside, 2))), formula, timeline)
+    first, *_, last = (found.outputs[each] for each in CONVOLUTIONS)
+    facts = {"first": len(first), "last": len(last), "classes": len(run[MODEL].labels)}
+    layout = Column(Row(names, None), Row((layer, 5), (beside, 2)))
+    return Sheet(layout, formula, timeline, facts=facts)
 
 
 def _maps_tile(run: Run) -> Sequence[Layer]:

@@ -18,12 +18,14 @@ from gui.views import (
     Bars,
     Boxes,
     ContactSheet,
+    Later,
     Layer,
     Lines,
     Picture,
     Points,
     Rule,
     number,
+    terms,
     tint,
 )
 
@@ -51,20 +53,20 @@ def _augmentation(run: Run, selection: Selection) -> Sheet:
         hover=hover,
     )
     lighting = ", ".join(number(each, sign=True) for each in chosen.lighting)
-    formula = (
+    formula = terms(
         f"Cut at {tint(f'({x}, {y})', 'current')}, "
-        f"{tint('mirrored' if chosen.mirrored else 'not mirrored', 'current')}, and "
-        f"{tint(f'({lighting})', 'current')} added to red, green and blue<br>{places} × {places} "
-        f"places × 2 = <b>{2 * places**2:,}</b> patches from one crop, each in any light"
+        f"{tint('mirrored' if chosen.mirrored else 'not mirrored', 'current')}, "
+        f"{tint(f'({lighting})', 'current')} added to RGB. ",
+        f"{places} × {places} places × 2 = <b>{2 * places**2:,}</b> patches",
     )
-    return Sheet(Row((crop, 2), (patches, 3)), formula, timeline, first=("patches",))
+    return Sheet(Row((crop, 2), (patches, 3)), formula, timeline, facts={"patches": 2 * places**2})
 
 
 def _units(found: Dropped, name: str, draw: int) -> list[Layer]:
     kept, activations = found.kept[name][draw], found.activations[name]
     mosaic = Mosaic(np.where(kept, activations[draw], np.nan)[None, None], shape=4)
     centres, size = mosaic.boxes[~kept, :2] + 0.5, 130 / np.sqrt(len(kept))
-    crosses = Points(centres, "rejected", size=min(size, 9), shape="cross", name="dropped")
+    crosses = Points(centres, "rejected", size=min(size, 11), shape="cross", name="dropped")
     return [mosaic.heat_map(levels_of(activations)), crosses]
 
 
@@ -86,16 +88,16 @@ def _dropout(run: Run, selection: Selection) -> Sheet:
         f"p({label}) in each draw",
         Bars(np.arange(DRAWS) + 1, chances),
         Bars(draw + 1, chances[draw], "current"),
-        Rule(y=found.with_all[best], role="tint2", width=3),
-        Lines([], "tint2", dashed=True, name="with all units"),
+        Later("all", Rule(y=found.with_all[best], role="tint2", width=3)),
+        Later("all", Lines([], "tint2", dashed=True, name="with all units")),
         x=Axis("draw", whole=True),
         y=Axis(range=(0, 1.1), ticks={0: "0", 0.5: "0.5", 1: "1"}),
         hover=lambda point: timeline.pick(point) if point else None,
     )
-    formula = (
+    formula = terms(
         f"p({tint(label, 'text')}) = {tint(f'{chances[draw]:.2f}', 'current')} in this draw, and "
-        f"<b>{chances.mean():.2f}</b> as a mean of all {DRAWS}. With all units, as at test time: "
-        f"{tint(f'{found.with_all[best]:.2f}', 'tint2')}"
+        f"<b>{chances.mean():.2f}</b> as a mean of all {DRAWS}. ",
+        f"With all units, as at test time: {tint(f'{found.with_all[best]:.2f}', 'tint2')}",
     )
     return Sheet(Row((Column(*layers), 3), (plot, 2)), formula, timeline)
 

@@ -22,12 +22,18 @@ from gui.lessons.average_precision.board import (
 from gui.shell.sheets import Column, Options, Plot, Row, Sheet, playhead
 from gui.state.actions import Reply, SetParameters
 from gui.state.selection import Field, Point, Selection
-from gui.views import Axis, Bars, Boxes, Curve, Label, Layer, Lines, Points, Rule, tint
+from gui.views import Axis, Bars, Boxes, Curve, Label, Later, Layer, Lines, Points, Rule, tint
 
 METRIC = Field[str]("metric", "voc07")
 RECALL = Field[float | None]("recall", None)
 _WAYS = {"voc07": "11 points", "voc12": "Area", "coco": "101 points"}
 _BENCHMARKS = {"voc07": "VOC 2007", "voc12": "VOC 2012", "coco": "COCO"}
+_HEIGHT = r"\tint{tint2}{p_\text{interp}(r)}"
+_LATEX = {
+    "voc07": rf"AP = \tfrac{{1}}{{11}} \Sigma_r \, {_HEIGHT}, \quad r = 0, 0.1, \ldots, 1",
+    "voc12": rf"AP = \Sigma_r \, \Delta r \cdot {_HEIGHT}",
+    "coco": rf"AP = \tfrac{{1}}{{101}} \Sigma_r \, {_HEIGHT}, \quad r = 0, 0.01, \ldots, 1",
+}
 _AP_AXIS = Axis("AP", (0, 1.15), {0: "0", 0.5: "0.5", 1: "1"})
 
 
@@ -37,6 +43,7 @@ def _metric(selection: Selection) -> str:
 
 def _average(run: Run, selection: Selection) -> Sheet:
     board, envelope, metric = Board.of(run, selection, AVERAGE), run[ENVELOPE], _metric(selection)
+    average = run[AVERAGE].by_metric[metric]
     marks: list[Layer]
     if metric == "voc12":
         strips = strips_of(envelope.recall, envelope.precision)
@@ -47,20 +54,27 @@ def _average(run: Run, selection: Selection) -> Sheet:
     else:
         middles, heights = run[RANKING].sampled(metric)
         stems, size = np.c_[middles, 0 * middles, middles, heights], 12 if len(middles) < 20 else 4
-        marks = [Lines(stems, "tint2", opacity=0.6), Points(stems[:, 2:], "tint2", size=size)]
+        marks = [
+            Boxes(strips_of(envelope.recall, envelope.precision), "tint2", width=0, fill=0.15),
+            Lines(stems, "tint2", opacity=0.6),
+            Points(stems[:, 2:], "tint2", size=size),
+        ]
         runs = [(len([*alike]), top) for top, alike in groupby(heights.tolist())]
         terms = [f"{count} × {tint(f'{top:.2f}', 'tint2')}" for count, top in runs]
         total = f"({' + '.join(terms)}) / {len(middles)}"
     plot = curve_plot(
         f"As {_BENCHMARKS[metric]} averages it",
-        *marks,
+        *(Later("read", mark) for mark in marks),
+        Later("mean", Rule(y=average, label=f"AP {average:.3f}", width=3)),
         Curve(*steps_of(envelope.recall, envelope.precision), "tint2", width=3),
         *_reading(middles, heights, selection[RECALL]),
         hover=lambda point: RECALL.to(point[0] if point else None),
     )
-    ap = tint(f"{run[AVERAGE].by_metric[metric]:.3f}", "current")
+    ap = tint(f"{average:.3f}", "current")
     ways = Options("ways", "Average by", _WAYS, metric, METRIC.to)
-    return Sheet(board.beside(plot, ways), f"AP = {total} = {ap}")
+    facts = {"benchmark": _BENCHMARKS[metric], "way": _WAYS[metric].lower(), "ap": average}
+    formula = f"AP = {total} = {ap}"
+    return Sheet(board.beside(plot, ways), formula, facts=facts, latex=_LATEX[metric])
 
 
 def _reading(places: Array, heights: Array, recall: float | None) -> list[Layer]:
@@ -86,8 +100,8 @@ def _thresholds(run: Run, selection: Selection) -> Sheet:
     bars = Plot(
         "thresholds",
         "AP at each IoU threshold",
-        Boxes((index - 0.5, 0, index + 0.5, 2), "current", width=0, fill=0.22),
-        Rule(y=mean, label=f"mean {mean:.3f}"),
+        Boxes((index - 0.5, 0, index + 0.5, 2), "current", width=0, fill=0.16),
+        Later("mean", Rule(y=mean, label=f"mean {mean:.3f}", width=3)),
         Bars(places, found.averages, "tint2", labels=[f"{ap:.2f}" for ap in found.averages]),
         x=Axis("IoU threshold", ticks={n: f"{found.least_ious[n]:.2f}" for n in places.tolist()}),
         y=_AP_AXIS,
@@ -104,7 +118,7 @@ def _thresholds(run: Run, selection: Selection) -> Sheet:
     zeros = f" + {count} × 0" if (count := (found.averages == 0).sum()) and terms else ""
     formula = f"AP = ({terms or 0}{zeros}) / 10 = {tint(f'{mean:.3f}', 'current')}"
     layout = with_reset(Row((bars, 3), (Column((picture, 4), (plot, 3)), 2)))
-    return Sheet(layout, formula, timeline)
+    return Sheet(layout, formula, timeline, facts={"loose": found.averages[0], "mean": mean})
 
 
 def _mean(run: Run, selection: Selection) -> Sheet:
@@ -124,7 +138,7 @@ def _mean(run: Run, selection: Selection) -> Sheet:
             Bars(place, ap, roles[label], width=0.5, labels=[f"{ap:.3f}"])
             for place, (label, ap) in enumerate(card.ap.items())
         ),
-        Rule(y=card.map, label="mAP", width=3),
+        Later("mean", Rule(y=card.map, label=f"mAP {card.map:.3f}", width=3)),
         x=Axis(range=(-0.5, len(labels) - 0.4), ticks=ticks),
         y=_AP_AXIS,
         click=lambda at: SetParameters({"label": labels[int(np.clip(round(at[0]), 0, 1))]}),
@@ -132,7 +146,7 @@ def _mean(run: Run, selection: Selection) -> Sheet:
     terms = " + ".join(tint(f"{ap:.3f}", roles[label]) for label, ap in card.ap.items())
     formula = f"mAP = ({terms}) / {len(labels)} = {tint(f'{card.map:.3f}', 'current')}"
     benchmarks = Options("benchmarks", "Benchmark", _BENCHMARKS, metric, METRIC.to)
-    return Sheet(board.beside(bars, benchmarks), formula)
+    return Sheet(board.beside(bars, benchmarks), formula, facts={"map": card.map})
 
 
 def _area_tile(run: Run) -> Sequence[Layer]:

@@ -42,8 +42,8 @@ HOVERED = Field[int | None](
     "hovered", None
 )  # A row of the source, so it outlives a change of rank.
 VERDICTS = {
-    Outcome.HIT: ("kept", "hit"),
-    Outcome.FALSE_ALARM: ("rejected", "false alarm"),
+    Outcome.HIT: ("kept", "true positive"),
+    Outcome.FALSE_ALARM: ("rejected", "false positive"),
     Outcome.DUPLICATE: ("tint3", "duplicate"),
 }
 _TICKS = {level / 5: f"{level / 5:g}" for level in range(6)}
@@ -90,7 +90,7 @@ class Board:
         """The detection and one true box, clear of their neighbours."""
         box = self.matched.detections.boxes[self.rank]
         middle = np.tile(true_box.reshape(2, 2).mean(axis=0), 2)
-        half = np.max((true_box[2:] - true_box[:2]) / (1.5, 1)) * np.array([1.1, 0.72])
+        half = np.max((true_box[2:] - true_box[:2]) / (1.5, 1)) * np.array([0.9, 0.66])
         return Canvas(
             "close_up",
             f"Detection {self.rank + 1}",
@@ -98,7 +98,7 @@ class Board:
             *marks,
             Boxes(true_box, "truth", width=3),
             Boxes(box, "current", width=3, handles=True),
-            extent=middle + np.r_[-half, half],
+            focus=middle + np.r_[-half, half],
             zoomable=False,
             drag=lambda drag: self._moved(self.rank, drag),
         )
@@ -109,7 +109,7 @@ class Board:
         judged = numbers <= (len(tops) if upto is None else upto)
         column = (self.rank + 0.5, 0, self.rank + 1.5, 2)
         layers: list[Layer] = [
-            Boxes(column, "current", width=0, fill=0.22),
+            Boxes(column, "current", width=0, fill=0.16),
             Bars(numbers[~judged], tops[~judged], "neutral", opacity=0.35),
         ]
         for outcome, (role, name) in VERDICTS.items():
@@ -139,7 +139,7 @@ class Board:
         points, outcomes = points[:upto], self.outcomes[:upto]
         shapes = {Outcome.HIT: "dot", Outcome.FALSE_ALARM: "square", Outcome.DUPLICATE: "cross"}
         return [
-            Points(points[outcomes == outcome], role, size=12, shape=shapes[outcome])
+            Points(points[outcomes == outcome], role, size=16, shape=shapes[outcome])
             for outcome, (role, _) in VERDICTS.items()
         ]
 

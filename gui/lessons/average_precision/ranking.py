@@ -14,6 +14,7 @@ from gui.lessons.average_precision.board import (
     curve_plot,
     page,
     steps_of,
+    strips_of,
     tile,
     upright,
     with_reset,
@@ -21,7 +22,20 @@ from gui.lessons.average_precision.board import (
 from gui.shell.sheets import Column, Mouse, Row, Sheet
 from gui.state.actions import tune
 from gui.state.selection import Selection
-from gui.views import Boxes, Curve, Label, Layer, Lines, Picture, Points, Rule, number, tint
+from gui.views import (
+    Boxes,
+    Curve,
+    Label,
+    Later,
+    Layer,
+    Lines,
+    Picture,
+    Points,
+    Rule,
+    number,
+    terms,
+    tint,
+)
 
 
 def _matching(run: Run, selection: Selection) -> Sheet:
@@ -43,20 +57,20 @@ def _matching(run: Run, selection: Selection) -> Sheet:
     both = tint(number(area(shared), 0), "tint2")
     union = f"{tint(number(area(box), 0), 'current')} + {tint(number(area(true_box), 0), 'truth')}"
     ratio = f"{both} / ({union} − {both}) = " if overlap else ""
-    formula = f"IoU = intersection / union = {ratio}<b>{overlap:.3f}</b><br>{_verdict(board)}"
+    formula = terms(f"IoU = {ratio}<b>{overlap:.3f}</b>. ", _verdict(board))
     layout = with_reset(Row((picture, 3), (Column(close_up, overlaps), 2)))
-    return Sheet(layout, formula, board.timeline)
+    return Sheet(layout, formula, board.timeline, facts={"least": matched.least_iou})
 
 
 def _verdict(board: Board) -> str:
     matching, least = board.matched.matching, board.matched.least_iou
     outcome = board.outcomes[board.rank]
     if outcome == Outcome.HIT:
-        return f"At least {least:g}, on a free true box: a {tint('hit', 'kept')} (true positive)"
+        return f"At least {least:g}, and free: a {tint('hit', 'kept')} (true positive)"
     if outcome == Outcome.DUPLICATE:
         earlier = matching.found_by[matching.objects[board.rank]] + 1
         duplicate = tint("duplicate", "tint3")
-        return f"Detection {earlier} has claimed that true box: a {duplicate} (false positive)"
+        return f"Detection {earlier} was first: a {duplicate} (false positive)"
     return f"Under {least:g}: a {tint('false alarm', 'rejected')} (false positive)"
 
 
@@ -66,15 +80,17 @@ def _ranking(run: Run, selection: Selection) -> Sheet:
     scores = board.scores(Rule(x=kept + 0.5, role="current", label="cut-off"), upto=kept)
     picture = board.picture("What the cut-off keeps", upto=kept, quiet=True)
     layout = with_reset(Row((scores, 3), (picture, 2)))
-    return Sheet(layout, _precision_and_recall(run, board.rank), board.timeline)
+    curve = run[RANKING]
+    facts = {"kept": kept, "hits": curve.hits[board.rank], "objects": curve.objects}
+    return Sheet(layout, _precision_and_recall(run, board.rank), board.timeline, facts=facts)
 
 
 def _precision_and_recall(run: Run, rank: int) -> str:
     curve = run[RANKING]
     hits = tint(curve.hits[rank], "kept")
     return (
-        f"precision = hits / detections kept = {hits} / {tint(rank + 1, 'current')} = "
-        f"<b>{curve.precision[rank]:.2f}</b><br>recall = hits / true boxes = {hits} / "
+        f"precision = {hits} / {tint(rank + 1, 'current')} = "
+        f"<b>{curve.precision[rank]:.2f}</b>&emsp;recall = {hits} / "
         f"{tint(curve.objects, 'truth')} = <b>{curve.recall[rank]:.2f}</b>"
     )
 
@@ -106,11 +122,15 @@ def _envelope(run: Run, selection: Selection) -> Sheet:
     raised = envelope.precision - points[:, 1]
     board = Board.of(run, selection, ENVELOPE, default=int(raised.argmax()))
     rank, best = board.rank, envelope.taken_from[board.rank]
+    stairs = steps_of(envelope.recall, envelope.precision)
+    strips = strips_of(envelope.recall, envelope.precision)
+    lift = *points[rank], points[rank, 0], envelope.precision[rank]
     plot = curve_plot(
         "The envelope",
-        Curve(points[:, 0], points[:, 1], "neutral", dashed=True, name="precision"),
-        Curve(*steps_of(envelope.recall, envelope.precision), "tint2", width=4, name="envelope"),
-        Lines((*points[rank], points[rank, 0], envelope.precision[rank]), width=3, arrows=True),
+        Curve(points[:, 0], points[:, 1], "neutral", width=3, dashed=True, name="precision"),
+        Later("filled", Boxes(strips, "tint2", width=0, fill=0.15)),
+        Later("filled", Curve(*stairs, "tint2", width=4, name="envelope")),
+        Later("lifted", Lines(lift, width=4, arrows=True), before=Lines(np.tile(points[rank], 2))),
         Points(points[best], "tint2", size=22, opacity=0.6),
         Points(points[rank], "current", size=22, opacity=0.6),
         *board.dots(points),
@@ -122,7 +142,7 @@ def _envelope(run: Run, selection: Selection) -> Sheet:
         for each in range(rank, len(points))
     )
     formula = (
-        f"The best precision from detection {rank + 1} on<br>= max({', '.join(later)}) = "
+        f"The best precision from detection {rank + 1} on = max({', '.join(later)}) = "
         f"{tint(f'{envelope.precision[rank]:.2f}', 'tint2')}"
     )
     return Sheet(board.beside(plot), formula, board.timeline)

@@ -13,7 +13,7 @@ from gui.lessons.shared.networks.kernels import cell_at
 from gui.shell.sheets import Canvas, Column, Options, Page, Row, Sheet, Text, playhead
 from gui.state.actions import Reply, SetParameters
 from gui.state.selection import Point, Selection, frame_of
-from gui.views import ArrowField, Boxes, Grid, HeatMap, Lines, Picture, number, tint
+from gui.views import ArrowField, Boxes, Grid, HeatMap, Later, Lines, Picture, number, terms, tint
 
 
 def _pixels(run: Run, selection: Selection) -> Sheet:
@@ -27,7 +27,7 @@ def _pixels(run: Run, selection: Selection) -> Sheet:
         "close_up",
         "Their numbers",
         Picture(grey),
-        Boxes(pixel, "current", width=3),
+        Boxes(pixel, "current", width=4),
         extent=block,
         zoomable=False,
     )
@@ -35,7 +35,8 @@ def _pixels(run: Run, selection: Selection) -> Sheet:
     formula = (
         f"Row {place.row + 2}, column {place.col + 2}: {level}, where 0 is black and 255 white"
     )
-    return Sheet(Row(picture, close_up), formula)
+    facts = {"size": size_of(grey), "count": grey.size}
+    return Sheet(Row(picture, close_up), formula, lead="close_up", facts=facts)
 
 
 def _convolution(run: Run, selection: Selection) -> Sheet:
@@ -66,8 +67,9 @@ def _convolution(run: Run, selection: Selection) -> Sheet:
     )
     operation = Column(under, editable_kernel(run, kernel))
     layout = Column(kernel_buttons(), Row((picture, 8), (operation, 5), (output, 8)))
-    formula = f"{sum_of_products(patch, kernel)} = <b>{number(sums[place.row, place.col])}</b>"
-    return Sheet(layout, formula, timeline)
+    total = number(sums[place.row, place.col])
+    formula = terms(sum_of_products(patch, kernel), f" = <b>{total}</b>")
+    return Sheet(layout, formula, timeline, facts={"sum": total})
 
 
 def _gradient(run: Run, selection: Selection) -> Sheet:
@@ -76,13 +78,14 @@ def _gradient(run: Run, selection: Selection) -> Sheet:
     dx, dy, magnitude = found.dx[at], found.dy[at], found.magnitude[at]
     full, inside = float(found.magnitude.max()) or 1, output_map(found.dx, "dx").extent()
     arrow = np.array([dx, dy]) / full * max(grey.shape) / 4
+    pointer = Lines(np.r_[place.centre, place.centre + arrow], "current", width=5, arrows=True)
     picture = place.canvas(
         "picture",
         "Together: the gradient",
         Picture(grey, dim=0.35),
-        ArrowField(found.dx, found.dy, full, "neutral", box=inside),
+        Later("arrows", ArrowField(found.dx, found.dy, full, "neutral", box=inside)),
         place.window,
-        Lines(np.r_[place.centre, place.centre + arrow], "current", width=4, arrows=True),
+        Later("arrows", pointer),
     )
     rows = (
         Row(
@@ -104,7 +107,7 @@ def _gradient(run: Run, selection: Selection) -> Sheet:
 
 
 def _stride(run: Run, selection: Selection) -> Sheet:
-    found, kernel = run[STRIDE], run[CONVOLUTION].kernel
+    found = run[STRIDE]
     stride, padding, side = found.window.stride, found.window.padding, len(found.sums)
     timeline = playhead(selection, STRIDE, side**2, "place", default=1, row=side)
     (row, col), whole = divmod(timeline.index, side), len(found.padded)
@@ -122,14 +125,19 @@ def _stride(run: Run, selection: Selection) -> Sheet:
         )
 
     before = [(x - stride, y, x - stride + 3, y + 3)] if col else []
+    window = Boxes((x, y, x + 3, y + 3), "current", width=4, name="this place")
     piece = Canvas(
         "piece",
         f"Input: {PIECE_SIDE} × {PIECE_SIDE} pixels of the picture",
         Picture(found.padded),
         Grid((0, 0, whole, whole), whole, whole),
-        Boxes((padding, padding, whole - padding, whole - padding), "tint2", name="the piece"),
+        Boxes(
+            (padding, padding, whole - padding, whole - padding),
+            "tint2",
+            name="zeros outside" if padding else "",
+        ),
         Boxes(before, "neutral", name="the place before"),
-        Boxes((x, y, x + 3, y + 3), "current", width=4, name="this place"),
+        Later("moved", window, before=replace(window, boxes=before or window.boxes)),
         extent=(-0.1, -0.1, whole + 0.1, whole + 0.1),
         zoomable=False,
         hover=over_input,
@@ -146,14 +154,13 @@ def _stride(run: Run, selection: Selection) -> Sheet:
         hover=over_output,
     )
     formula = (
-        f"{sum_of_products(found.padded[y : y + 3, x : x + 3], kernel)} = "
-        f"<b>{number(found.sums[row, col])}</b><br>"
-        f"output side = floor((input + 2 · padding − kernel) / stride) + 1 = floor(("
+        f"output side = floor(("
         f"{tint(PIECE_SIDE, 'tint2')} + 2 · {padding} − {tint(3, 'tint3')}) / {stride}) + 1 = "
         f"<b>{side}</b>"
     )
     controls = Row(*_chooser("stride", "123", stride), *_chooser("padding", "012", padding), None)
-    return Sheet(Column(controls, Row((piece, 3), (output, 2))), formula, timeline)
+    facts = {"stride": stride, "padding": padding, "input": PIECE_SIDE, "side": side}
+    return Sheet(Column(controls, Row((piece, 3), (output, 2))), formula, timeline, facts=facts)
 
 
 def _chooser(name: str, digits: str, value: int) -> tuple[Text, Options]:

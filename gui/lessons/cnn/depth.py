@@ -1,6 +1,7 @@
 """How much of the picture a unit sees, and what excites it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,12 +10,12 @@ from algorithms.cnn.filtering import COLOUR_FILTERS
 from algorithms.cnn.geometry import ReceptiveField, receptive_field
 from algorithms.cnn.lab import FAVOURITES, FIELD, PIXELS
 from algorithms.pipeline import Array, Run
-from gui.lessons.cnn.place import Place, size_of
+from gui.lessons.cnn.place import Place
 from gui.lessons.shared.networks.kernels import cell_at, filter_picture, tile_at
 from gui.shell.sheets import Canvas, Column, Options, Page, Row, Sheet, on_box, playhead
 from gui.state.actions import Reply
 from gui.state.selection import Field, Point, Selection
-from gui.views import Boxes, ContactSheet, HeatMap, Label, Layer, Picture, number, tint
+from gui.views import Boxes, ContactSheet, HeatMap, Label, Later, Layer, Picture, number, tint
 
 UNIT = Field[str]("unit", "your kernel")
 _UNITS = {name: name.capitalize() for name in (UNIT.default, *COLOUR_FILTERS)}
@@ -29,6 +30,8 @@ def _field(run: Run, selection: Selection) -> Sheet:
     )
     row, col = _unit_at(layer, place)
     size, jump = layer.field.size, layer.field.jump
+    field = Boxes(layer.field.box(row, col), "current", width=4, fill=0.12, name="receptive field")
+    first = layers[0]
     picture = place.canvas(
         "picture",
         f"One unit of {layer.name} sees {size} × {size} pixels",
@@ -39,30 +42,34 @@ def _field(run: Run, selection: Selection) -> Sheet:
             width=1,
             name="in earlier layers",
         ),
-        Boxes(layer.field.box(row, col), "current", width=4, fill=0.12, name="receptive field"),
+        Later(
+            "grown", field, before=replace(field, boxes=first.field.box(*_unit_at(first, place)))
+        ),
     )
     inputs = place.canvas(
         "inputs",
-        f"It reads {layer.window.size} × {layer.window.size} cells of {below_name}",
+        f"It reads {layer.window.size} × {layer.window.size} of {below_name}",
         _spread(layer.inputs, below.jump),
         Boxes(receptive_field([layer.window]).box(row, col) * below.jump, "tint3", width=3),
     )
     outputs = place.canvas(
         "outputs",
-        f"The unit, in {layer.name}: {size_of(layer.outputs)}",
+        f"A unit of {layer.name}",
         _spread(layer.outputs, jump),
         Boxes(np.array([col, row, col + 1, row + 1]) * jump, "current", width=3),
     )
-    growth = " → ".join(
+    growth = ", ".join(
         tint(each.field.size, "current") if each is layer else str(each.field.size)
         for each in layers
     )
     formula = (
-        f"side = side before + (window − 1) · strides before = {below.size} + "
+        f"r = {below.size} + "
         f"({tint(layer.window.size, 'tint3')} − 1) · {below.jump} = {tint(size, 'current')}"
-        f"<br>Layer by layer: {growth}"
+        f"&emsp;Layer by layer: {growth}"
     )
-    return Sheet(Row((picture, 3), (Column(inputs, outputs), 2)), formula, timeline)
+    facts = {"layer": layer.name, "window": layer.window.size, "size": size}
+    layout = Row((picture, 2), outputs, inputs)
+    return Sheet(layout, formula, timeline, facts=facts)
 
 
 def _unit_at(layer: Stacked, place: Place) -> tuple[int, int]:
@@ -72,7 +79,9 @@ def _unit_at(layer: Stacked, place: Place) -> tuple[int, int]:
 def _spread(values: Array, jump: int) -> HeatMap:
     """A map over the part of the picture that it stands for."""
     box = (0, 0, values.shape[1] * jump, values.shape[0] * jump)
-    return HeatMap(values, box, ends=("low", "high"), name="activation", numbers=False)
+    return HeatMap(
+        values, box, ends=("low", "high"), name="activation", numbers=False, legend=False
+    )
 
 
 def _favourites(run: Run, selection: Selection) -> Sheet:

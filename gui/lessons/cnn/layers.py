@@ -20,6 +20,7 @@ from gui.views import (
     Curve,
     HeatMap,
     Label,
+    Later,
     Layer,
     Lines,
     Picture,
@@ -66,7 +67,7 @@ def _channels(run: Run, selection: Selection) -> Sheet:
 
     outputs = Canvas(
         "outputs",
-        "Four filters give four channels",
+        "Four filters give four feature maps",
         *layers,
         extent=tiles.extent,
         zoomable=False,
@@ -117,11 +118,9 @@ def _relu(run: Run, selection: Selection) -> Sheet:
         drag=lambda drag: tune(run, "bias", -drag.at[0]),
     )
     bias = f"{'−' if found.bias < 0 else '+'} {tint(abs(found.bias), 'tint3')}"
-    formula = (
-        f"activation = max(0, sum + bias) = max(0, {tint(here[0], 'current')} {bias}) = "
-        f"<b>{number(here[1])}</b>"
-    )
-    return Sheet(Row((before, 4), (plot, 3), (after, 4)), formula)
+    formula = f"activation = max(0, {tint(here[0], 'current')} {bias}) = <b>{number(here[1])}</b>"
+    facts = {"zeros": (found.activations == 0).mean()}
+    return Sheet(Row((before, 3), (plot, 4), (after, 3)), formula, facts=facts)
 
 
 def _pooling(run: Run, selection: Selection) -> Sheet:
@@ -132,19 +131,20 @@ def _pooling(run: Run, selection: Selection) -> Sheet:
     block, marked = np.r_[corner, corner + size], before[row * size :, col * size :][:size, :size]
     mark, activations = Boxes(block, "current", width=3), output_map(before, "activation", levels)
     winner = np.array(divmod(int(marked.argmax()), size)[::-1])
+    largest = Boxes(np.r_[winner + 0.08, winner + 0.92], "tint3", width=5, name="the largest")
     close_up = Canvas(
         "block",
         "One block",
         replace(activations, values=marked, box=None, legend=False),
         Boxes((0, 0, size, size), "current", width=3),
-        Boxes(np.r_[winner + 0.08, winner + 0.92], "tint3", width=4, name="the largest"),
+        Later("largest", largest, before=replace(largest, boxes=(0, 0, size, size), name="")),
         extent=(-0.1, -0.1, size + 0.1, size + 0.1),
         zoomable=False,
     )
     covered = (1, 1, *(np.multiply(found.maxima.shape[::-1], size) + 1))
     layout = Row(
-        (place.canvas("activations", f"Input: {size_of(before)}", activations, mark), 2),
-        close_up,
+        (place.canvas("activations", f"Input: {size_of(before)}", activations, mark), 3),
+        (close_up, 2),
         (
             place.canvas(
                 "pooled",
@@ -152,11 +152,12 @@ def _pooling(run: Run, selection: Selection) -> Sheet:
                 replace(activations, values=found.maxima, box=covered, numbers=False),
                 mark,
             ),
-            2,
+            3,
         ),
     )
     terms = ", ".join(tint(value, "current") for value in marked.ravel())
-    return Sheet(layout, f"max({terms}) = {tint(found.maxima[row, col], 'tint3')}")
+    facts = {"size": size, "before": size_of(before), "after": size_of(found.maxima)}
+    return Sheet(layout, f"max({terms}) = {tint(found.maxima[row, col], 'tint3')}", facts=facts)
 
 
 CHANNELS_PAGE = Page(_channels, lambda run: [Picture(run[PIXELS].rgb)])

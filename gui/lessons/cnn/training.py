@@ -27,11 +27,14 @@ from gui.views import (
     Curve,
     HeatMap,
     Label,
+    Later,
     Layer,
     Picture,
     Points,
     Rule,
     number,
+    plural,
+    terms,
     tint,
 )
 
@@ -76,19 +79,25 @@ def _training(run: Run, selection: Selection, history: History) -> Sheet:
         pick=timeline.pick,
     )
     reach = max(float(abs(snapshots[-1].weights["conv1.weight"]).max()), 0.15)
+    learnt, random = (
+        _filters(each.weights["conv1.weight"], _TILES, "weight", reach)
+        for each in (now, snapshots[0])
+    )
     filters = Canvas(
         "filters",
         f"The first layer's {FILTERS} filters",
-        *_filters(now.weights["conv1.weight"], _TILES, "weight", reach),
+        *(Later("learnt", each, before) for each, before in zip(learnt, random, strict=True)),
         Boxes(_TILES.boxes, "neutral", width=1),
         extent=_TILES.extent,
         zoomable=False,
     )
     formula = (
-        f"held-out loss = mean of −log p(right class) = {tint(f'{now.held_out_loss:.3f}', 'tint2')}"
+        f"held-out loss = {tint(f'{now.held_out_loss:.3f}', 'tint2')}"
         f"&emsp;{tint(now.right.sum(), 'kept')} of {len(now.right)} are right"
     )
-    return Sheet(Row((Column((loss, 2), _answers(now)), 2), filters), formula, timeline)
+    facts = {"steps": plural(step, "step"), "right": now.right.sum(), "crops": len(now.right)}
+    layout = Row((Column((loss, 2), _answers(now)), 2), filters)
+    return Sheet(layout, formula, timeline, facts=facts)
 
 
 def _answers(now: Snapshot) -> Canvas:
@@ -116,7 +125,7 @@ def _backpropagation(run: Run, selection: Selection) -> Sheet:
     steepest = np.unravel_index(abs(found.gradients).argmax(), shape)
     row, col, unit = np.clip(selection[WEIGHT] or steepest, 0, np.subtract(shape, 1)).tolist()
     weight, side = (row, col, unit), len(found.deltas)
-    slope, terms = found.gradients[weight], chain_terms(found, weight)
+    slope, products = found.gradients[weight], chain_terms(found, weight)
 
     def hover(point: Point | None) -> Reply:
         if point is None:
@@ -137,42 +146,46 @@ def _backpropagation(run: Run, selection: Selection) -> Sheet:
     )
     pixels = Canvas(
         "pixels",
-        "x: the pixels that it met",
-        HeatMap(found.inputs[0, ..., 0], palette="grey", numbers=False, decimals=1),
+        "x: its pixels",
+        HeatMap(found.inputs[0, ..., 0], palette="grey", numbers=False, decimals=1, legend=False),
         Boxes((col, row, col + side, row + side), "tint1", width=3),
         zoomable=False,
     )
     deltas = Canvas(
         "deltas",
-        "δ: from the layers above",
+        "δ: from above",
         HeatMap(found.deltas[..., unit], palette="signed", numbers=False, ends=("−", "+")),
         Boxes((0, 0, side, side), "tint2", width=3),
         zoomable=False,
     )
     value = found.weights["conv1.weight"].reshape(shape)[weight]
     ends = _NUDGES[[2, -3]]
+    tangent = Curve(
+        value + ends, found.loss + slope * ends, "current", width=4, dashed=True, name="gradient"
+    )
     plot = Plot(
         "slope",
         "The loss, if only this weight changed",
         Curve(
             value + _NUDGES, losses_along(found, weight, _NUDGES), "neutral", width=4, name="loss"
         ),
-        Curve(
-            value + ends, found.loss + slope * ends, "current", width=3, dashed=True, name="slope"
-        ),
+        Later("tangent", tangent),
         Points((value, found.loss), "current", size=14),
         Rule(x=value, role="muted", width=1),
         x=Axis("weight w"),
     )
     lower, higher = losses_along(found, weight, np.array([-_EPSILON, _EPSILON]))
-    formula = (
+    formula = terms(
         f"∂L/∂w = Σ {tint('x', 'tint1')} · {tint('δ', 'tint2')} over {side} × {side} places = "
-        f"{tint(number(terms[terms > 0].sum(), 4), 'kept')} − "
-        f"{tint(number(-terms[terms < 0].sum(), 4), 'rejected')} = "
-        f"{tint(number(slope, 4), 'current')}<br>Check by nudging: (L(w + ε) − L(w − ε)) / 2ε = "
-        f"<b>{number((higher - lower) / (2 * _EPSILON), 4)}</b>"
+        f"{tint(number(products[products > 0].sum(), 4), 'kept')} − "
+        f"{tint(number(-products[products < 0].sum(), 4), 'rejected')} = "
+        f"{tint(number(slope, 4), 'current')}",
+        f"<br>Check by nudging: (L(w + ε) − L(w − ε)) / 2ε = "
+        f"<b>{number((higher - lower) / (2 * _EPSILON), 4)}</b>",
     )
-    return Sheet(Row(Column(gradients, Row(pixels, deltas)), plot), formula)
+    facts = {"slope": slope, "way": "up" if slope < 0 else "down"} if slope else {}
+    layout = Row((plot, 3), (Column(gradients, Row(pixels, deltas)), 2))
+    return Sheet(layout, formula, facts=facts)
 
 
 def _filters_tile(run: Run) -> Sequence[Layer]:
