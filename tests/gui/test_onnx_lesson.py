@@ -91,7 +91,7 @@ def test_the_pages_are_true_of_every_layout(case, tmp_path):
 def test_a_pixel_before_and_after(tmp_path):
     picture, box = scene()
     run = start(yolov8(tmp_path / "a.onnx"), picture, channel_order="bgr", normalisation="-1..1")
-    assert equations(sheet_of(run, "normalisation", POINT.to(box[:2] + 9)))[1:] == [
+    assert equations(sheet_of(run, "normalisation", POINT.to(box[:2] + 9))) == [
         "blue: (128 − 127.5) / 127.5 = 0.00392",
         "green: (255 − 127.5) / 127.5 = 1",
         "red: (0 − 127.5) / 127.5 = −1",

@@ -13,7 +13,7 @@ from gui.shell.lesson import Lesson
 from gui.shell.sheets import Page, PictureCanvas, Plot, Row, Sheet, on_box, picture_of, playhead
 from gui.state.actions import Reply
 from gui.state.selection import Selection, frame_of
-from gui.views import Axis, Bars, Boxes, Curve, Points, number, tint
+from gui.views import Axis, Bars, Boxes, Curve, Points, number, plural, tint
 
 _LABELLED = 12  # boxes, the best
 _BARS = 60
@@ -57,13 +57,14 @@ def _boxes(given: Key[Given], run: Run, selection: Selection) -> Sheet:
         return [f"{name} {score_text(s)}" for name, s in zip(some.labels, some.scores, strict=True)]
 
     own = texts(timeline.index, timeline.index + 1)
+    others = ["" if n == timeline.index else text for n, text in enumerate(texts(0, _LABELLED))]
     picture = PictureCanvas(
         "picture",
         f"Before the threshold: {tally(found)}",
         picture_of(run, 0.2),
         Boxes(chosen.boxes, "current", width=0, labels=own),  # Labels give way to earlier ones.
         Boxes(found.boxes[_LABELLED:], width=1, opacity=0.5),
-        Boxes(best.boxes, width=2, labels=texts(0, _LABELLED)),
+        Boxes(best.boxes, width=2, labels=others),
         Boxes(chosen.boxes, "current", width=3.5),
         click=on_box(found.boxes, timeline.seek),
     )
@@ -84,4 +85,5 @@ def _boxes(given: Key[Given], run: Run, selection: Selection) -> Sheet:
         f"box {timeline.index + 1:,} of {len(found):,}: {tint(own[0], 'current')} at "
         f"{tint(f'[{corners}]', 'current')}"
     )
-    return Sheet(Row((picture, 3), (plot, 2)), formula, timeline)
+    facts = {"boxes": plural(len(found), "box")}
+    return Sheet(Row((picture, 3), (plot, 2)), formula, timeline, facts=facts)

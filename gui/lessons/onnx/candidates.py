@@ -68,7 +68,8 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
         formula, place = f"{' + '.join(terms)} = {total}", f", at stride {chosen.level.stride}"
     formula += f"<br>Row {chosen.index + 1:,}{place}: {tint(chosen.verdict, 'current')}"
     left = Column(picture, Row(*chosen.sliders(), spacing=18))
-    return Sheet(Row((left, 6), (right, 5)), formula, chosen.timeline())
+    facts = {"boxes": plural(len(found.scores), "box"), "count": count, "least": CONFIDENT}
+    return Sheet(Row((left, 6), (right, 5)), formula, chosen.timeline(), facts=facts)
 
 
 def _maps(chosen: ChosenRow) -> Canvas:

@@ -25,7 +25,7 @@ from gui.shell.sheets import (
     playhead,
 )
 from gui.state.selection import POINT, Point, Selection
-from gui.views import Boxes, Label, Layer, Lines, Picture, Points, number, tint
+from gui.views import Boxes, Label, Later, Layer, Lines, Picture, Points, number, tint
 from gui.views.contact_sheet import around
 
 
@@ -102,7 +102,14 @@ def _fitting_sheet(run: Run, selection: Selection) -> Sheet:
     if fitted.content != (0, 0, *fitted.size):
         said = f"{reading.fit.value}: padded with the grey value {reading.family.padding}"
     choices = Row(Text("title", "Fit"), buttons_for(run, "fit"), Text("said", said, "muted"), None)
-    return Sheet(Column(Row((picture, 4), (network, 5)), choices), "<br>".join(lines))
+    how = (
+        "stretched" if fitted.content == (0, 0, *fitted.size) else "scaled and padded (a letterbox)"
+    )
+    if np.isclose(*fitted.scale, rtol=0.01) and fitted.content == (0, 0, *fitted.size):
+        how = "scaled"
+    facts = {"size": "{} × {}".format(*fitted.size), "how": how}
+    layout = Column(Row((picture, 4), (network, 5)), choices)
+    return Sheet(layout, "<br>".join(lines), facts=facts)
 
 
 def _mapping_thumbnail(run: Run) -> Sequence[Layer]:
@@ -123,13 +130,14 @@ def _mapping_sheet(run: Run, selection: Selection) -> Sheet:
         mouse={"click": on_box(boxes, timeline.seek)},
         dim=0.2,
     )
+    back = detection_boxes(found[one], "current", "mapped back")
     picture = PictureCanvas(
         "picture",
         "In the picture's pixels",
         picture_of(run, 0.2),
-        Boxes(found.boxes, width=1.5),
+        Later("mapped", Boxes(found.boxes, width=1.5)),
         Boxes(boxes[one], "rejected", width=1.5, name="if it were not mapped back"),
-        detection_boxes(found[one], "current", "mapped back"),
+        Later("mapped", back, before=Boxes(boxes[one], "current")),
         extent=around(np.r_[boxes[one], [(0, 0, *run[INPUT].size)]], 0.005),
         click=on_box(found.boxes, timeline.seek),
     )

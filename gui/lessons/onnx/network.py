@@ -26,7 +26,7 @@ from gui.shell.sheets import (
 )
 from gui.state.actions import Reply
 from gui.state.selection import Field, Point, Selection
-from gui.views import Axis, Boxes, Layer, Lines, Picture, Points, tint
+from gui.views import Axis, Boxes, Layer, Lines, Picture, Points, plural, tint
 from gui.views.formula import duration
 
 TENSOR = Field[str]("tensor", "")
@@ -107,7 +107,9 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
         click=nearest,
     )
     right = Column(Row((picture, 2), (shown.listed, 3)), plot)
-    return Sheet(Column(Row((shown.chosen, 2), (right, 3)), choosers), formula, shown.ranks)
+    layout = Column(Row((shown.chosen, 2), (right, 3)), choosers)
+    facts = {"tensors": plural(len(layers), "tensor")}
+    return Sheet(layout, formula, shown.ranks, facts=facts)
 
 
 def _compute(run: Run, name: str) -> TensorMaps:

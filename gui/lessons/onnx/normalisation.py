@@ -31,7 +31,7 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     before = network_canvas(
         caption, fitted, Points((x + 0.5, y + 0.5), size=10), mouse=follow_in_network(fitted)
     )
-    right = Column((_planes(given, values, (x, y)), 1), (_lines(given, pixel, values), 1))
+    right = Column((_lines(given, pixel, values), 1), (_planes(given, values, (x, y)), 1))
     choices = Row(
         Text("values", "Values"), buttons_for(run, "normalisation"), None,
         Text("channels", "Channels"), buttons_for(run, "channel_order"),
@@ -43,8 +43,13 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
             given.channels, pixel, given.mean, given.deviation, values, strict=True
         )
     ]
-    formula = f"value = (pixel − mean) / deviation<br>{'&emsp;'.join(terms)}"
-    return Sheet(Column(Row((before, 4), (right, 5)), choices), formula)
+    ends = _ends(given)
+    facts = {
+        "low": number(ends.min()),
+        "high": number(ends.max()),
+        "order": ", ".join(given.channels),
+    }
+    return Sheet(Column(Row((before, 4), (right, 5)), choices), "&emsp;".join(terms), facts=facts)
 
 
 def _bytes(given: Normalised, pixel: Array) -> Array:
@@ -76,9 +81,9 @@ def _planes(given: Normalised, values: Array, at: tuple[int, int]) -> Canvas:
 
 
 def _lines(given: Normalised, pixel: Array, values: Array) -> Plot:
-    lines = [Curve((0, 255), ends, "neutral") for ends in _ends(given)]
+    lines = [Curve((0, 255), ends, "neutral", width=3) for ends in _ends(given)]
     dots = [
-        Points((byte, value), _TINTS[name], size=11, name=name)
+        Points((byte, value), _TINTS[name], size=14)
         for name, byte, value in zip(given.channels, pixel, values, strict=True)
     ]
     across = Axis("pixel", (-5, 260), {float(each): str(each) for each in (0, 64, 128, 192, 255)})

@@ -1,6 +1,7 @@
 """The raw output as a table, and one of its rows decoded."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from gui.lessons.onnx.formulas import SPELLINGS, TINTS, box_lines, raw_text, sco
 from gui.lessons.onnx.rows import ChosenRow, choose_row, pin_row, ranked
 from gui.shell.sheets import Canvas, Column, Page, PictureCanvas, Row, Sheet, picture_of
 from gui.state.selection import Selection
-from gui.views import Boxes, Label, Layer, Picture, plural
+from gui.views import Boxes, Label, Later, Layer, Picture, plural
 
 _LINES = 7  # of the table
 _COLUMNS = 7
@@ -46,12 +47,14 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
             Boxes(centred_boxes(row.prior[:2], row.prior[2:]), "neutral", name="its prior")
         )
     box = Boxes(np.nan_to_num(row.box), "current", width=3, labels=[chosen.verdict])
-    layers = *chosen.grid(), *marks, box
+    start = replace(box, boxes=chosen.cell, labels=()) if row.level and row.cell else None
+    layers = *chosen.grid(), *marks, Later("box", box, before=start)
     picture = network_canvas(caption, chosen.fitted, *layers, mouse=chosen.mouse(), dim=0.25)
     label = chosen.found.labels_of(np.array([chosen.index]))[0]
     formula = "<br>".join([*box_lines(table.form, row), score_line(table.form, row, label)])
     right = Column(_table(chosen, row), Row(*chosen.sliders(), spacing=18))
-    return Sheet(Row((picture, 4), (right, 6)), formula, chosen.timeline())
+    facts = {"rows": plural(len(table), "row"), "verdict": chosen.verdict}
+    return Sheet(Row((picture, 4), (right, 6)), formula, chosen.timeline(), facts=facts)
 
 
 def _columns(chosen: ChosenRow, row: DecodedRow) -> list[tuple[str, Array, str]]:

@@ -76,7 +76,8 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     right = Column((picture, 5), (trials, 2 + len(setup.reading.tried) // 2))
     spaced = [each for line in (*lines, _names(run, setup)) for each in (line, None)]
     left = Column(None, *spaced, Row(*_ways_back(run), None), spacing=2)
-    return Sheet(Row((left, 3), (right, 2), spacing=12), _formula(run, setup))
+    layout = Row((left, 3), (right, 2), spacing=12)
+    return Sheet(layout, _formula(run, setup), facts={"found": tally(found)})
 
 
 def _unread(run: Run, error: InputError) -> Sheet:

@@ -65,7 +65,11 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     else:
         formula = f"No NMS or top-k follows this graph's last weights: it hands on all {given}"
     scores = _scores(before if recovered else None, after)
-    return Sheet(Row((picture, 3), (scores, 2)), formula, timeline)
+    answer = "This graph drops no box: all its rows are handed on to the next step."
+    if kind:
+        rows_left = plural(len(after.scores), "row")
+        answer = f"This graph's own {kind} hands on {rows_left}. No slider can bring back the rest."
+    return Sheet(Row((picture, 3), (scores, 2)), formula, timeline, facts={"answer": answer})
 
 
 def _scores(before: Predictions | None, after: Predictions) -> Plot:
