@@ -11,8 +11,7 @@ USE_PARTS = Flag("use_parts", True, "Turn off to detect with the root filters al
                  title="Use the parts", main=True)  # fmt: skip
 STIFFNESS = Real("stiffness", 1.0, "Multiplies the springs: loose parts below 1, rigid far above.",
                  low=0.01, high=1000, unit="×", logarithmic=True, title="Spring stiffness",
-                 idle=_NO_PARTS,
-                 usual=(0.05, 100), main=True)  # fmt: skip
+                 idle=_NO_PARTS, main=True)  # fmt: skip
 SCORE_THRESHOLD = Real("score_threshold", -0.5, "Roots that score less are dropped.", low=-2,
                        high=3, title="Score threshold", usual=(-1.2, 1))  # fmt: skip
 MAX_PROPOSALS = Integer("max_proposals", 5000, "At most this many roots go on, the best first.",

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QPushButton, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QApplication, QPushButton, QScrollArea, QSizePolicy, QWidget
 
 from algorithms.boxes.result import RESULT
 from algorithms.debugging.influence import (
@@ -49,6 +49,14 @@ class ParameterPanel(QScrollArea):
         workspace.method_changed.connect(partial(self._unless_hidden, self._rebuild))
         workspace.run_changed.connect(partial(self._unless_hidden, self._follow))
         workspace.step_changed.connect(partial(self._unless_hidden, self._unfold))
+        if isinstance(app := QApplication.instance(), QApplication):
+            app.focusChanged.connect(self._reveal)
+
+    def _reveal(self, _: QWidget | None, focused: QWidget | None) -> None:
+        """What the keyboard reaches comes into view. Nothing moves away under the mouse."""
+        by_mouse = QApplication.mouseButtons() != Qt.MouseButton.NoButton
+        if focused and not by_mouse and self.isAncestorOf(focused):
+            self.ensureWidgetVisible(focused, 0, focused.height())
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._behind:
