@@ -58,7 +58,7 @@ def _result_sheet(run: Run, selection: Selection) -> Sheet:
     picture.layers = picture_of(run), *marks, being_drawn(selection)
     if selection[MODE] != "truth":
         picture.caption = "Drag around an object to ask whether it is proposed"
-    return replace(sheet, formula=formula, facts={"boxes": plural(len(boxes), "box")})
+    return replace(sheet, formula=formula, facts={"boxes": plural(len(boxes), "box")}, latex="")
 
 
 FIRST_PAGE = replace(INPUT_PAGE, sheet=_input_sheet)

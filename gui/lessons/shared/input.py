@@ -29,6 +29,7 @@ from gui.views import Axis, Bars, Boxes, Curve, Drag, Layer, Picture, Points, Ru
 
 DISTORTION = Field[str]("distortion", "rotation")
 _QUICK = 0.8  # s a run. Slower methods measure the curve only when asked.
+_MOSTLY = 0.7  # A stretch of values is named if it has this share of those that survive.
 _SEEN = "What the detector sees"
 
 
@@ -61,6 +62,7 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
         name,
         lambda index: SetParameters({name: values[index].round(6).item()}),
         rate=4,
+        beats=range(len(values)),
     )
     job = None if subject is None or selection[LIVE] else _measuring(run, subject, label, name)
     chooser = Row(
@@ -79,7 +81,31 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     )
     plot = _plot(run, selection, job, timeline)
     layout = Row((picture, 3), (Column(chooser, plot), 2))
-    return Sheet(layout, _size_formula(prepared), timeline, on_show=job if quick else None)
+    curve = selection.state_of(job).value if job else None
+    facts = {"found": tally(found), "survival": _survival(curve, run, name)}
+    on_show = job if quick else None
+    return Sheet(layout, _size_formula(prepared), timeline, on_show=on_show, facts=facts)
+
+
+def _survival(curve: ScoreCurve | None, run: Run, name: str) -> str:
+    """Say over which stretch of values, around the default, the object is found."""
+    if curve is None or not curve.measured.all():
+        return "Tilt, blur or cover the picture, and see how much an object's score can take."
+    lost, count = np.flatnonzero(~(curve.scores >= _needed(run))), len(curve.values)
+    home = int(np.abs(curve.values - float(run.method.parameters[name].default)).argmin())
+    first, last = lost[lost < home].max(initial=-1) + 1, lost[lost > home].min(initial=count) - 1
+    change = name.replace("_", " ")
+    if home in lost or last + 1 - first < _MOSTLY * (count - len(lost)):
+        return f"The plotted object survives {count - len(lost)} of the {count} values of {change}."
+    unit = run.method.slider(name).unit.replace("px", " px")
+    low, high = (f"{value:.3g}{unit}".replace("-", "−") for value in curve.values[[first, last]])
+    end = "and is lost just beyond that" if len(lost) else "which is all that was tried"
+    return f"The plotted object survives {change} from {low} to {high}, {end}."
+
+
+def _needed(run: Run) -> float:
+    cutoff = run.method.cutoff
+    return float(run.settings[cutoff.parameter]) + cutoff.offset if cutoff else 0.0
 
 
 def _preview(run: Run, partial: object) -> Sheet | None:
@@ -148,7 +174,7 @@ def _slide_occluder(run: Run, drag: Drag) -> Reply:
 
 def _curve_layers(curve: ScoreCurve, run: Run) -> list[Layer]:
     cutoff, points = run.method.cutoff, np.c_[curve.values, curve.scores]
-    needed = float(run.settings[cutoff.parameter]) + cutoff.offset if cutoff else 0.0
+    needed = _needed(run)
     bottom = min(needed, 0.0, np.nanmin(curve.scores, initial=0))
     lost = curve.measured & ~(curve.scores >= needed)
     crosses = np.nan_to_num(points[lost], nan=bottom)
@@ -161,7 +187,7 @@ def _curve_layers(curve: ScoreCurve, run: Run) -> list[Layer]:
             opacity=0,
         ),  # Room for the line and the crosses.
         Rule(y=needed, role="neutral", label="needed" if cutoff else ""),
-        Curve(curve.values, curve.scores),
+        Curve(curve.values, curve.scores, width=3),
         Points(points[curve.scores >= needed], "kept", name="found"),
         Points(crosses, "rejected", shape="cross", name="lost"),
     ]

@@ -13,7 +13,6 @@ from gui.shell.sheets import (
     Column,
     Page,
     PictureCanvas,
-    Plot,
     Row,
     Sheet,
     picture_of,
@@ -21,7 +20,8 @@ from gui.shell.sheets import (
 )
 from gui.state.actions import Reply
 from gui.state.selection import POINT, Point, Selection, frame_of
-from gui.views import Axis, Bars, Boxes, Layer, Picture, tint
+from gui.views import Boxes, ContactSheet, Label, Later, Layer, Picture, plural, tint
+from gui.views.contact_sheet import cut_out, fitted
 
 _STEP = "pyramid"
 
@@ -71,40 +71,63 @@ def _sheet(levels_of: Callable[[Run], Levels], run: Run, selection: Selection) -
         extent = (-2, -2, *np.maximum(whole, window) + 2)
         too_large = Canvas("levels", "The window does not fit", *layers, extent=extent)
         return Sheet(too_large, "0 levels, 0 windows")
-    level, point = levels.example()
-    rate = max(3, len(rungs) / 12)
-    timeline = playhead(selection, _STEP, len(rungs), "level", default=level, rate=rate)
-    level, rung = timeline.index, rungs[timeline.index]
-    box = levels.window_near(level, selection[POINT] or point)
-    size = "{} × {}".format(*window)
+    example, point = levels.example()
+    rate, beats = max(3, len(rungs) / 12), range(len(rungs))
+    timeline = playhead(
+        selection, _STEP, len(rungs), "level", default=example, rate=rate, beats=beats
+    )
+    level, rung, point = timeline.index, rungs[timeline.index], selection[POINT] or point
+    box, size = levels.window_near(level, point), "{} × {}".format(*window)
     covers = "{:.0f} × {:.0f}".format(*np.multiply(window, rung.scale))
-    outlines = [(0, 0, *each.size) for each in rungs[:: len(rungs) // 40 + 1]]
+    first, image = levels.window_near(0, point) / rungs[0].scale, levels.image(level)
+    outlines = [(0, 0, *each.size) for each in rungs[: level + 1 : len(rungs) // 40 + 1]]
+    largest, bottom = (0, 0, *rungs[0].size), levels.image(0)
     shrunk = Canvas(
         "levels",
-        "Level {}: {} × {}. The window stays {}".format(level + 1, *rung.size, size),
-        Boxes((0, 0, *whole), "window", width=0, fill=1),
-        Boxes(outlines, "neutral", width=1, opacity=0.45),
-        Picture(levels.image(level)),
-        Boxes(box / rung.scale, "current"),
-        extent=(0, 0, *np.add(whole, 1)),
+        "Level {} of {}: {} × {} pixels".format(level + 1, len(rungs), *rung.size),
+        Picture(bottom, largest, dim=0.7),
+        Later("shrink", Boxes(outlines, "neutral", width=1, opacity=0.3)),
+        Later("shrink", Picture(image, (0, 0, *rung.size)), before=Picture(bottom, largest)),
+        Later(
+            "shrink",
+            Boxes(box / rung.scale, "current", width=3, name=f"the window: always {size}"),
+            before=Boxes(first, "current", width=3, name=f"the window: always {size}"),
+        ),
+        extent=(0, 0, *np.add(rungs[0].size, 1)),
         pick=lambda at: POINT.pin((at[0] * rung.scale, at[1] * rung.scale)),
     )
     marks = picture_of(run), Boxes(box, "current", width=3)
     picture = PictureCanvas("picture", f"In the picture it covers {covers}", *marks, pick=POINT.pin)
     counts = np.array([np.prod(each.grid) for each in rungs])
-    places = Plot(
-        "counts",
-        f"Places for the window, by level: {counts.sum():,} in all",
-        Bars(np.arange(len(rungs)) + 1, counts),
-        Bars(level + 1, counts[level], "current", labels=[f"{counts[level]:,}"]),
-        x=Axis(whole=True),
-        y=Axis(range=(0, counts.max() * 1.3), ticks={0: "0", counts.max(): f"{counts.max():,}"}),
-        pick=lambda at: timeline.seek(round(at[0]) - 1),
-    )
     factor, scale = float(run.settings["scale_factor"]), tint(f"{rung.scale:.2f}", "tint1")
     formula = (
         f"scale = {factor:g}<sup>{np.log(rung.scale) / np.log(factor):.0f}</sup> = {scale} &emsp; "
         f"{size} · {scale} = {tint(covers, 'current')} &emsp; {rung.grid[0]} across × "
         f"{rung.grid[1]} down, {rung.stride} px apart = {tint(counts[level], 'current')} windows"
     )
-    return Sheet(Column((Row(shrunk, picture), 2), places), formula, timeline)
+    facts = {
+        "window": size,
+        "covers": covers,
+        "levels": plural(len(rungs), "level"),
+        "windows": plural(counts.sum(), "window"),
+    }
+    beside = Column(_seen(levels, level, point), picture, fixed=True)
+    return Sheet(Row((shrunk, 3), (beside, 2)), formula, timeline, facts=facts)
+
+
+def _seen(levels: Levels, level: int, point: Point) -> Canvas:
+    """What the window holds on the first level, on this one, and at twice its scale."""
+    scales = np.array([rung.scale for rung in levels.rungs])
+    shown = sorted({0, level, int(np.abs(scales - 2 * scales[level]).argmin())})
+    shape = levels.window[0] / levels.window[1]
+    grid, layers = ContactSheet(len(shown), (shape, 1), 9, (0.25, 0.25)), list[Layer]()
+    for each, tile in zip(shown, grid.boxes, strict=True):
+        patch = cut_out(levels.image(each), levels.window_near(each, point) / scales[each])
+        role = "current" if each == level else "neutral"
+        layers += [
+            fitted(patch, tile),
+            Boxes(tile, role, width=3),
+            Label(tile[::2].mean(), tile[3] + 0.03, f"level {each + 1}", role, anchor=(0.5, 0)),
+        ]
+    extent = np.r_[grid.boxes[0, :2] - 0.1, grid.boxes[-1, 2:] + (0.1, 0.3)]
+    return Canvas("seen", "What the window holds", *layers, extent=extent, zoomable=False)

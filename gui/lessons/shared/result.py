@@ -45,7 +45,7 @@ from gui.state.selection import (
     Selection,
     frame_of,
 )
-from gui.views import Boxes, ContactSheet, Drag, Label, Layer, tint
+from gui.views import Boxes, ContactSheet, Drag, Label, Layer, plural, tint
 from gui.views.contact_sheet import cut_out, fitted
 from gui.views.formula import duration
 
@@ -60,6 +60,11 @@ _OUTCOMES = {  # role, and word
     Outcome.DUPLICATE: ("tint3", "duplicate"),
     Outcome.IGNORED: ("neutral", "ignored"),
 }
+_TP, _FP, _FN = r"\tint{kept}{TP}", r"\tint{rejected}{FP}", r"\tint{tint1}{FN}"
+_MEASURES = (
+    rf"\text{{precision}} = {_TP} / ({_TP} + {_FP}) \qquad "
+    rf"\text{{recall}} = {_TP} / ({_TP} + {_FN})"
+)
 
 
 @dataclass(frozen=True)
@@ -89,9 +94,11 @@ class Results:
         index, mouse = timeline.index, Mouse(click=partial(_ask_about, run, truth))
         formula = f"{tint(tally(found), 'kept')} found in {duration(run.total_seconds())}"
         marks: list[Layer] = [detection_boxes(found)]
+        latex, verdict = "", f"The detector's answer is a list of scored boxes: {tally(found)}."
         if truth is not None and (drawing or _can_judge(run, selection, truth)):
             judged = judge(run, truth, selection[PICTURE_FILE])
             marks, formula = _judged(run, truth, judged)
+            latex, verdict = _MEASURES, _verdict(judged)
             missed = np.flatnonzero(judged.missed)
             mouse["labels"] = {"miss": lambda row: _ask_why(truth, missed[row])}
         elif len(found):
@@ -108,7 +115,9 @@ class Results:
         layers = *self.backdrop(run), *marks, being_drawn(selection)
         picture = PictureCanvas("picture", caption, *layers, marking=not drawing, **mouse)
         panels = Row((picture, 7), self.beside(run, selection, self._crops(run, index)))
-        return Sheet(Column(_controls(run, selection, drawing), panels), formula, timeline)
+        layout = Column(_controls(run, selection, drawing), panels)
+        facts = {"found": tally(found), "verdict": verdict}
+        return Sheet(layout, formula, timeline, facts=facts, latex=latex)
 
     def _crops(self, run: Run, index: int) -> Canvas:
         first = index // _CROPS * _CROPS
@@ -197,6 +206,16 @@ def _default_label(run: Run) -> str:
 def _misses(truth: Truth, judged: Judged) -> list[str]:
     several = len(judged.pairs) > 1
     return [f"missed {label}" if several else "missed" for label in truth.labels[judged.missed]]
+
+
+def _verdict(judged: Judged) -> str:
+    count = judged.matching.count
+    false = count(Outcome.FALSE_ALARM) + count(Outcome.DUPLICATE)
+    return (
+        f"Against the ground truth: {plural(count(Outcome.HIT), 'hit')} (true positives, TP), "
+        f"{plural(false, 'wrong box')} (false positives, FP) and "
+        f"{plural(judged.missed.sum(), 'missed object')} (false negatives, FN)."
+    )
 
 
 def _judged(run: Run, truth: Truth, judged: Judged) -> tuple[list[Layer], str]:

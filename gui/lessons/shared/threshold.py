@@ -44,7 +44,7 @@ def _sheet(all_scores: Callable[[Run], Array], noun: str, run: Run, selection: S
         "picture",
         f"{plural(passed, noun)} passed{capped}",
         picture_of(run, 0.2),
-        Boxes(found.boxes, width=1, name="kept"),
+        Boxes(found.boxes, width=1.5, name="kept"),
         Boxes(near_miss or [], "rejected", name="best on the marked box" if near_miss else ""),
         Boxes(chosen.boxes, "current", labels=[number(score, 2) for score in chosen.scores]),
         click=on_box(found.boxes, timeline.seek),
@@ -53,9 +53,9 @@ def _sheet(all_scores: Callable[[Run], Array], noun: str, run: Run, selection: S
         f"keep if score ≥ {tint(number(threshold, 2), 'current')}: &ensp;{tint(passed, 'kept')} of "
         f"{plural(len(scores), noun)} pass, and {tint(len(scores) - passed, 'rejected')} do not"
     )
-    return Sheet(
-        Row((picture, 3), (_histogram(run, scores, threshold, noun), 2)), formula, timeline
-    )
+    layout = Row((picture, 3), (_histogram(run, scores, threshold, noun), 2))
+    facts = {"scored": plural(len(scores), noun), "passed": f"{passed:,}"}
+    return Sheet(layout, formula, timeline, first=("histogram",), facts=facts)
 
 
 def _histogram(run: Run, scores: Array, threshold: float, noun: str) -> Plot:
