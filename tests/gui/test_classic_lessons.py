@@ -3,7 +3,10 @@ import pytest
 from PySide6.QtCore import Qt
 
 from algorithms.boxes import iou
+from algorithms.viola_jones.cascade import FLAT, SKIPPED
+from algorithms.viola_jones.pyramid import window_at
 from algorithms.viola_jones.scan import exit_of
+from algorithms.viola_jones.window import trace_window
 from gui.lessons.viola_jones.chosen import chosen_trace
 from gui.lessons.viola_jones.features import BOX
 
@@ -123,3 +126,33 @@ def test_the_occluder_is_dragged_over_the_face_and_the_plot_turns_the_picture(ap
     app.set(rotation=0).drag(page.picture, (200, 200), (112, 52))
     assert app.run["input"].image[52, 112].tolist() == [128] * 3
     assert page.picture.caption.text().endswith("nothing")
+
+
+def sentences(app):
+    return " ".join(build.sentence for build in app.view.slide.builds)
+
+
+def test_the_sentences_are_computed_from_the_picture(app):
+    app.open("viola-jones", "scan", settings={"max_side": 256})
+    pyramid, scan, level = app.run["pyramid"], app.run["scan"], traced(app).window.level
+    (others,) = (each for each in app.page.picture.layers if getattr(each, "labels", ()))
+    for box, label in zip(others.boxes, others.labels, strict=True):
+        window = window_at(pyramid, level, *box.reshape(2, 2).mean(axis=0))
+        trace = trace_window(pyramid, app.run["model"], scan, *window)
+        assert label == ("✗ σ" if trace.flat else f"✗ {trace.stages_passed + 1}")
+    app.seek(app.timeline.story[-1])
+    assert traced(app.settle()).accepted
+
+    exits = np.concatenate([each[each != SKIPPED] for each in scan.exits])
+    gone = np.mean((exits < 5) | (exits == FLAT))
+    assert f"{gone:.0%} of the windows are gone" in sentences(app.go_to("rejections"))
+    assert "1 hit (true positives, TP), 0 wrong boxes" in sentences(app.go_to("result"))
+
+
+def test_the_close_look_holds_still_until_a_point_outside_it_is_pinned(app):
+    page = app.open("hog", "gradients").page
+    first = app.sheet.panels["picture"].focus
+    app.click(page.picture, first[:2] + 20)
+    np.testing.assert_array_equal(app.sheet.panels["picture"].focus, first)
+    x0, y0, x1, y1 = app.click(page.whole, (700, 400)).sheet.panels["picture"].focus
+    assert x0 <= 700 <= x1 and y0 <= 400 <= y1

@@ -24,11 +24,16 @@ from gui.shell.sheets import (
 )
 from gui.state.actions import Reply
 from gui.state.selection import Field, Point, Selection
-from gui.views import Axis, Bars, Boxes, Grid, HeatMap, Layer, Rule, number, tint
+from gui.views import Axis, Bars, Boxes, Grid, HeatMap, Later, Layer, Rule, number, terms, tint
 from gui.views.contact_sheet import around
 
 CENTRE = Field[Point | None]("block_window", None)
 _TINTS = ("tint1", "tint2", "tint3", "tint4")
+_L2 = r"v \to v / \sqrt{\|v\|_2^2 + \epsilon^2}"
+_NORMS = {
+    "L1": r"v \to v / (\|v\|_1 + \epsilon)",
+    "L1-sqrt": r"v \to \sqrt{v / (\|v\|_1 + \epsilon)}",
+}
 
 
 def _sheet(run: Run, selection: Selection) -> Sheet:
@@ -70,22 +75,25 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     )
     block = explain_block(run[GRADIENTS], blocks, first[1], first[0])
     listed = _descriptor(descriptor.reshape(rows * cols, -1), timeline)
-    formula = (
-        f"{_formula(block, recipe.blocks)}<br>{cols} × {rows} blocks × {side * side} cells × "
-        f"{recipe.cells.bins} bins = {tint(descriptor.size, 'current')} numbers"
+    formula = terms(
+        _formula(block, recipe.blocks),
+        f"<br>{cols} × {rows} blocks × {side * side} cells × "
+        f"{recipe.cells.bins} bins = {tint(descriptor.size, 'current')} numbers",
     )
-    layout = Row((placing, 5), (close_up, 4), (_plots(block, recipe.blocks), 6), (listed, 4))
-    return Sheet(layout, formula, timeline)
+    layout = Row((close_up, 3), (_plots(block, recipe.blocks), 9), (Column(placing, listed), 3))
+    facts = {"cells": side * side, "blocks": rows * cols, "numbers": descriptor.size}
+    latex = _NORMS.get(recipe.blocks.norm, _L2)
+    return Sheet(layout, formula, timeline, facts=facts, latex=latex)
 
 
 PAGE = Page(_sheet, lambda run: [HeatMap(run[BLOCKS].norms)], related=(CELLS,), selection=(CENTRE,))
 
 
 def _descriptor(listed: Array, timeline: Timeline) -> Canvas:
-    index, width, top = timeline.index, len(listed) * 0.42, float(f"{listed.max() or 1:.1g}")
+    index, width, top = timeline.index, len(listed) * 1.2, float(f"{listed.max() or 1:.1g}")
     return Canvas(
         "descriptor",
-        "One row a block",
+        "The descriptor",
         HeatMap(listed, (0, 0, width, len(listed)), levels=(0, top), numbers=False),
         Boxes((0, index + 1, width, len(listed)), "window", width=0, fill=0.45),
         Boxes((0, index - 0.3, width, index + 1.3), "current"),
@@ -96,12 +104,17 @@ def _descriptor(listed: Array, timeline: Timeline) -> Canvas:
 def _plots(block: Normalisation, rule: BlockRule) -> Column:
     caption, layers, x = f"After {rule.norm}", _bars(block.after), Axis(ticks={})
     if rule.norm == "L2-Hys":
-        caption, places = "After capping, and dividing again", np.arange(block.before.size)
+        caption, places = (
+            "After: divided by its length, capped, and divided again",
+            np.arange(block.before.size),
+        )
         uncapped = Bars(places, block.normalised.ravel(), opacity=0.4, name="before the cap")
-        layers = [uncapped, *layers, Rule(y=rule.clip, role="text", label="cap")]
+        pairs = zip(layers, _bars(block.normalised), strict=True)
+        capped = [Later("cap", after, before=before) for after, before in pairs]
+        layers = [uncapped, *capped, Rule(y=rule.clip, role="text", label="cap")]
     top = max(0.6, block.after.max() * 1.05, block.normalised.max() * 1.05)
     return Column(
-        Plot("before", "Before: the cells' histograms", *_bars(block.before), x=x),
+        Plot("before", "Before: the histograms of the block's cells", *_bars(block.before), x=x),
         Plot("after", caption, *layers, x=x, y=Axis(range=None if rule.norm == "L1" else (0, top))),
     )
 

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from algorithms.hog.cells import CELLS, GLYPHS, CellRule, Cells, Vote, pixel_vote
 from algorithms.hog.gradients import GRADIENTS
 from algorithms.pipeline import Array, Run
-from gui.lessons.hog.example import cell_at, cell_timeline, chosen_pixel
+from gui.lessons.hog.example import across_example, cell_at, cell_timeline, chosen_pixel, close_look
 from gui.shell.sheets import (
     Canvas,
     Column,
@@ -22,7 +22,21 @@ from gui.shell.sheets import (
     picture_of,
 )
 from gui.state.selection import POINT, Field, Followed, Selection
-from gui.views import ArrowField, Axis, Bars, Boxes, Glyphs, Grid, Picture, Rule, number, tint
+from gui.views import (
+    ArrowField,
+    Axis,
+    Bars,
+    Boxes,
+    Glyphs,
+    Grid,
+    Later,
+    Layer,
+    Picture,
+    Rule,
+    number,
+    terms,
+    tint,
+)
 from gui.views.contact_sheet import cut_out
 
 PIXEL = Followed("pixel")  # within the cell
@@ -55,18 +69,20 @@ def _chosen_cell(run: Run, selection: Selection) -> tuple[Array, Array, Timeline
     """Give its box and its histogram."""
     histograms, size = run[CELLS].histograms, run[CELLS].rule.cell_size
     cell, box = cell_at(chosen_pixel(run, selection), size, histograms)
-    return box, histograms[cell], cell_timeline(POINT, cell, size, histograms, rate=4)
+    beats = across_example(run, size, histograms.shape[1])
+    return box, histograms[cell], cell_timeline(POINT, cell, size, histograms, 4, beats)
 
 
-def _histogram(caption: str, rule: CellRule, histogram: Array, lit: dict[int, str]) -> Plot:
-    """`lit` has the roles of some bins."""
+def _histogram(caption: str, rule: CellRule, histogram: Array, *marks: Layer) -> Plot:
+    """The bars grow when the build says so."""
+    whole, none = (_bars(rule, rule.centres, histogram * share, "neutral") for share in (1, 0))
+    y = Axis(range=(0, float(histogram.max() or 1) * 1.25))
+    layers = Later("all_votes", whole, before=none), *marks
+    return Plot("histogram", caption, *layers, x=angle_axis(rule), y=y)
 
-    def bars(centres: ArrayLike, heights: ArrayLike, role: str) -> Bars:
-        return Bars(centres, heights, role, width=bin_width(rule))
 
-    marked = (bars(rule.centres[which], histogram[which], role) for which, role in lit.items())
-    whole = bars(rule.centres, histogram, "neutral")
-    return Plot("histogram", caption, whole, *marked, x=angle_axis(rule))
+def _bars(rule: CellRule, centres: ArrayLike, heights: ArrayLike, role: str, *labels: str) -> Bars:
+    return Bars(centres, heights, role, width=bin_width(rule), labels=labels)
 
 
 def _cells_sheet(run: Run, selection: Selection) -> Sheet:
@@ -96,30 +112,21 @@ def _cells_sheet(run: Run, selection: Selection) -> Sheet:
         zoomable=False,
         **follow(PIXEL),
     )
-    lit = {which: role for which, _, role in _parts(vote)}
-    plots = Column(_vote(vote, rule), _histogram("All its votes together", rule, histogram, lit))
-    return Sheet(Row((whole, 4), (cell, 3), (plots, 3)), _vote_formula(vote, rule), timeline)
+    shares = [
+        _bars(rule, rule.centres[which], share * vote.magnitude, role, f"{share:.0%}")
+        for which, share, role in _parts(vote)
+    ]
+    angle = Rule(x=vote.angle, label=f"this pixel: {vote.angle:.0f}°")
+    plot = _histogram("The cell's histogram of directions", rule, histogram, angle, *shares)
+    layout = Row((cell, 1), (Column((plot, 3), (whole, 2), fixed=True), 1))
+    facts = {"side": rule.cell_size, "pixels": rule.cell_size**2, "bins": rule.bins}
+    return Sheet(layout, _vote_formula(vote, rule), timeline, first=("picture",), facts=facts)
 
 
 def _parts(vote: Vote) -> list[tuple[int, float, str]]:
     """The bins that get a share, each with its tint."""
     parts = zip(vote.bins, vote.shares, ("tint1", "tint2"), strict=True)
     return [part for part in parts if part[1]]
-
-
-def _vote(vote: Vote, rule: CellRule) -> Plot:
-    return Plot(
-        "vote",
-        "This pixel's vote: it wraps round" if vote.wraps else "This pixel's vote",
-        Bars(rule.centres, 1, width=bin_width(rule), opacity=0.12),
-        *(
-            Bars(rule.centres[b], share, role, width=bin_width(rule), labels=[f"{share:.0%}"])
-            for b, share, role in _parts(vote)
-        ),
-        Rule(x=vote.angle, label=f"{vote.angle:.0f}°"),
-        x=angle_axis(rule),
-        y=Axis(range=(0, 1.45), ticks={0: "0", 1: "all"}),
-    )
 
 
 def _vote_formula(vote: Vote, rule: CellRule) -> str:
@@ -130,9 +137,10 @@ def _vote_formula(vote: Vote, rule: CellRule) -> str:
         for which, share, role in _parts(vote)
     )
     wrap = f", across the wrap at {rule.span}°" if vote.wraps else ""
-    return (
+    return terms(
         f"This pixel points at {folded}{tint(f'{vote.angle:.0f}°', 'current')} with magnitude "
-        f"{tint(number(vote.magnitude, 2), 'current')}.<br>It gives {shares}{wrap}."
+        f"{tint(number(vote.magnitude, 2), 'current')}.",
+        f"<br>It gives {shares}{wrap}.",
     )
 
 
@@ -141,21 +149,23 @@ def _glyphs_sheet(run: Run, selection: Selection) -> Sheet:
         return nothing(picture_of(run))
     box, histogram, timeline = _chosen_cell(run, selection)
     rule, peak, alone = run[CELLS].rule, int(histogram.argmax()), selection[MODE] == "alone"
-    layers = picture_of(run, 0.5), _glyphs(run, alone), Boxes(box, "current")
-    caption = "One star a cell (merged when too small to see)"
+    outline, focus = Boxes(box, "current"), close_look(run, selection)
+    stars = Later("stars", picture_of(run, 0.6), before=picture_of(run))
+    layers = stars, Later("stars", _glyphs(run, alone)), outline
+    close_up = Canvas("close_up", "One star a cell", *layers, focus=focus, **follow(POINT))
     modes = Options("modes", "Backdrop", _MODES, "alone" if alone else "over", MODE.to)
-    left = Column(Row(modes, None), PictureCanvas("picture", caption, *layers, **follow(POINT)))
-    reach, angle = np.array([-3, -3, 3, 3]) * rule.cell_size, rule.centres[peak]
-    right = Column(
-        (Canvas("close_up", "Close up", *layers, extent=box + reach, zoomable=False), 3),
-        (_histogram("The marked cell", rule, histogram, {peak: "current"}), 2),
-    )
+    marks = picture_of(run, 0.5), _glyphs(run, alone), Boxes(focus, "current")
+    whole = PictureCanvas("picture", "Click to look elsewhere", *marks, pick=POINT.pin)
+    angle = rule.centres[peak]
+    fullest = _bars(rule, angle, histogram[peak], "current")
+    left = Column(Row(modes, None), close_up)
+    right = Column(_histogram("The marked cell", rule, histogram, fullest), whole, fixed=True)
     formula = (
         f"The fullest bin is at {tint(f'{angle:.0f}°', 'current')}, with "
         f"{histogram[peak] / (histogram.sum() or 1):.0%} of the votes, so the brightest stroke "
         f"lies at right angles to it, along the edge: <b>{(angle + 90) % rule.span:.0f}°</b>."
     )
-    return Sheet(Row((left, 7), (right, 3)), formula, timeline)
+    return Sheet(Row((left, 3), (right, 2)), formula, timeline)
 
 
 CELLS_PAGE = Page(

@@ -1,5 +1,7 @@
 """Where the feature pages look, before and after the user points somewhere."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -27,6 +29,24 @@ def example_box(run: Run) -> Array:
     return object_boxes(plain[PYRAMID], *best) if best else np.array([0.0, 0, *run[INPUT].size])
 
 
+def close_look(run: Run, selection: Selection) -> Array:
+    """A square around the example. It jumps only to a point pinned outside it."""
+    x0, y0, x1, y1 = example_box(run)
+    side, size = (y1 - y0) * 1.15, np.array(run[INPUT].size)
+    corner = np.array([(x0 + x1 - side) / 2, y0 - side * 0.07])
+    if pinned := selection[POINT]:
+        corner += np.rint((pinned - corner - side / 2) / side) * side
+    corner = np.clip(corner, 0, np.maximum(size - side, 0))
+    return np.r_[corner, np.minimum(corner + side, size)]
+
+
+def across_example(run: Run, size: int, cols: int) -> list[int]:
+    """Give cells of `size` pixels, in reading order, on a line across the example's shoulders."""
+    x0, _, x1, _ = example_box(run)
+    across = np.clip(np.linspace(x0, x1, 20) // size, 0, cols - 1).astype(int)
+    return (chosen_pixel(run, Selection())[1] // size * cols + across).tolist()
+
+
 def chosen_pixel(run: Run, selection: Selection) -> tuple[int, int]:
     """Give x and y: where the user points, or else the strongest edge near the shoulders."""
     point = POINT.at(selection)
@@ -47,7 +67,12 @@ def cell_at(point: ArrayLike, size: int, cells: Array) -> tuple[tuple[int, int],
 
 
 def cell_timeline(
-    point: Followed, cell: tuple[int, int], size: int, cells: Array, rate: float
+    point: Followed,
+    cell: tuple[int, int],
+    size: int,
+    cells: Array,
+    rate: float,
+    beats: Sequence[int] = (),
 ) -> Timeline:
     """It moves the point through the cells in reading order."""
     rows, cols = cells.shape[:2]
@@ -55,4 +80,4 @@ def cell_timeline(
     def seek(index: int) -> Reply:
         return point.pin(((index % cols + 0.5) * size, (index // cols + 0.5) * size))
 
-    return Timeline(cell[0] * cols + cell[1], rows * cols, "cell", seek, rate, row=cols)
+    return Timeline(cell[0] * cols + cell[1], rows * cols, "cell", seek, rate, cols, beats=beats)

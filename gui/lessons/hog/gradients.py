@@ -1,12 +1,13 @@
-"""The gradient field, five ways, all linked."""
+"""The gradient as arrows, beside the two differences that it is made of."""
 
 import numpy as np
 
 from algorithms.hog.gradients import GRADIENTS, Gradients, subtracted_values
 from algorithms.pipeline import Array, Run
 from algorithms.pipeline.picture import INPUT
-from gui.lessons.hog.example import chosen_pixel
+from gui.lessons.hog.example import across_example, chosen_pixel, close_look
 from gui.shell.sheets import (
+    Canvas,
     Column,
     Memo,
     Page,
@@ -19,32 +20,47 @@ from gui.shell.sheets import (
 )
 from gui.state.actions import Reply
 from gui.state.selection import POINT, Selection
-from gui.views import ArrowField, Circles, HeatMap, HueMap, Layer, Points, number, tint
+from gui.views import (
+    ArrowField,
+    Boxes,
+    Circles,
+    HeatMap,
+    HueMap,
+    Later,
+    Layer,
+    Points,
+    number,
+    terms,
+    tint,
+)
 
 _recent = Memo[tuple[float, list[Layer]]]()  # Hovering changes none of the maps.
 
 
 def _sheet(run: Run, selection: Selection) -> Sheet:
     field, (x, y), width = run[GRADIENTS], chosen_pixel(run, selection), run[INPUT].size[0]
-    full, (dx, dy, magnitude, orientation) = _recent.get(run.keys[GRADIENTS], lambda: _maps(field))
-    centre = x + 0.5, y + 0.5
+    full, (dx, dy) = _recent.get(run.keys[GRADIENTS], lambda: _maps(field))
+    centre, focus = (x + 0.5, y + 0.5), close_look(run, selection)
     spot = Circles(centre, 0.7, "current"), Points(centre, "current", size=6)
 
     def panel(name: str, caption: str, *layers: Layer) -> PictureCanvas:
-        return PictureCanvas(name, caption, *layers, *spot, **follow(POINT))
+        return PictureCanvas(name, caption, *layers, *spot, focus=focus, **follow(POINT))
 
     def seek(index: int) -> Reply:
         return POINT.pin((index % width, index // width))
 
-    arrows = ArrowField(field.dx, field.dy, full, "truth", name="from dark to light")
-    picture = panel("picture", "The gradient as arrows", picture_of(run, 0.35), arrows)
-    left = panel("dx", "dx: right − left", dx), panel("magnitude", "Magnitude", magnitude)
-    right = panel("dy", "dy: below − above", dy), panel("orientation", "Orientation", orientation)
+    arrows = ArrowField(field.dx, field.dy, full, "truth", spacing=20, name="from dark to light")
+    picture = panel(
+        "picture", "The gradient as arrows", picture_of(run, 0.3), Later("arrows", arrows)
+    )
+    marks = picture_of(run), Boxes(focus, "current")
+    whole = Canvas("whole", "Click to look elsewhere", *marks, zoomable=False, pick=POINT.pin)
+    differences = Row(panel("dx", "dx: right − left", dx), panel("dy", "dy: below − above", dy))
+    beats = across_example(run, 1, width)
     return Sheet(
-        Row((picture, 9), (Column(*left), 5), (Column(*right), 5)),
+        Row((picture, 3), (Column(differences, whole), 2)),
         _formula(run[INPUT].image, field, x, y),
-        Timeline(y * width + x, field.dx.size, "pixel", seek, rate=12, row=width),
-        first=("picture", "dx", "dy"),
+        Timeline(y * width + x, field.dx.size, "pixel", seek, 12, width, beats=beats),
     )
 
 
@@ -66,8 +82,6 @@ def _maps(field: Gradients) -> tuple[float, list[Layer]]:
     return full, [
         HeatMap(field.dx, palette="signed", levels=(-full, full), name="dx"),
         HeatMap(field.dy, palette="signed", levels=(-full, full), name="dy"),
-        HeatMap(field.magnitude, levels=(0, full)),
-        _hues(field),
     ]
 
 
@@ -76,8 +90,10 @@ def _formula(image: Array, field: Gradients, x: int, y: int) -> str:
     pairs, gamma = subtracted_values(image, field.rule, y, x), field.rule.gamma
     across, down = (" − ".join(number(value, 2) for value in pair) for pair in pairs)
     power = "" if gamma == 1 else f", with brightness to the power {gamma:g}"
-    return (
-        f"at ({x}, {y}){power}: dx = {across} = {dx}, dy = {down} = {dy}<br>magnitude = "
-        f"√(({dx})² + ({dy})²) = {tint(number(field.magnitude[y, x], 2), 'current')} &emsp; "
-        f"orientation = atan2({dy}, {dx}) = {tint(f'{field.orientation[y, x]:.0f}°', 'current')}"
+    return terms(
+        f"at ({x}, {y}){power}: dx = {across} = {dx}",
+        f", dy = {down} = {dy}",
+        f"<br>magnitude = √(({dx})² + ({dy})²) = "
+        f"{tint(number(field.magnitude[y, x], 2), 'current')} &emsp; "
+        f"orientation = atan2({dy}, {dx}) = {tint(f'{field.orientation[y, x]:.0f}°', 'current')}",
     )

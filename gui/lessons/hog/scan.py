@@ -17,6 +17,7 @@ from gui.lessons.hog.template import CELL, window_canvas
 from gui.lessons.shared.pyramid import Levels, Rung, pyramid_page
 from gui.lessons.shared.threshold import threshold_page
 from gui.shell.sheets import (
+    Canvas,
     Column,
     Page,
     PictureCanvas,
@@ -30,13 +31,13 @@ from gui.shell.sheets import (
 )
 from gui.state.actions import Reply
 from gui.state.selection import Field, Point, Selection
-from gui.views import Axis, Bars, Boxes, Glyphs, HeatMap, Layer, Picture, Rule, number, tint
+from gui.views import Axis, Bars, Boxes, HeatMap, Layer, Picture, Rule, number, tint
 from gui.views.formula import telling_apart
 
 # A window by its index, or by its level and its centre in the picture.
 Choice = tuple[Literal["event"], int] | tuple[Literal["point"], int, float, float]
 CHOSEN = Field[Choice | None]("window", None)
-_SCORES = (-12.0, 2.0)  # Locked, so that levels can be compared.
+_SCORES = (-3.0, 2.0)  # Locked, so that levels can be compared. Most background lies below.
 _CONTRIBUTIONS = (-0.6, 0.6)
 
 
@@ -96,10 +97,19 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     )
     log, cols = run.events(SCORES), pyramid.levels[level].cols
     index = int(log.starts[level]) + down * cols + across
-    timeline = Timeline(index, len(log), "window", lambda n: CHOSEN.to(("event", n)), 10, cols)
-    right = Column((_close_ups(run, selection, window), 2), levels)
-    layout = Row((Column(picture, slider), 3), (right, 2))
-    return Sheet(layout, _formula(window, threshold), timeline)
+    timeline = Timeline(
+        index, len(log), "window", lambda n: CHOSEN.to(("event", n)), 10, cols, beats=_approach(run)
+    )
+    right = Column((_close_up(run, selection, window), 2), levels, fixed=True)
+    layout = Row((Column(picture, slider), 5), (right, 2))
+    return Sheet(layout, _formula(window, threshold), timeline, facts={"score": window.score})
+
+
+def _approach(run: Run) -> range:
+    """Give the events that slide the window along its row, onto the best place."""
+    level, down, across = _chosen(run, None)
+    start = int(run.events(SCORES).starts[level]) + down * run[PYRAMID].levels[level].cols
+    return range(start + max(across - 14, 0), start + across + 1)
 
 
 def _thumbnail(run: Run) -> Sequence[Layer]:
@@ -138,18 +148,14 @@ def _chosen(run: Run, how: Choice | None) -> tuple[int, int, int]:
 
 def _score_map(run: Run, level: int) -> list[Layer]:
     scores, box = run[SCORES].maps[level], map_extent(run[PYRAMID], level)
-    heat = HeatMap(
-        scores, box, palette="signed", levels=_SCORES, opacity=0.78, name="score", decimals=1
-    )
-    return [picture_of(run), heat]
+    heat = HeatMap(scores, box, levels=_SCORES, opacity=0.85, name="score", decimals=1)
+    return [picture_of(run, 0.3), heat]
 
 
-def _close_ups(run: Run, selection: Selection, window: WindowScore) -> Row:
+def _close_up(run: Run, selection: Selection, window: WindowScore) -> Canvas:
     whole, size, parts = (0, 0, *run[PYRAMID].window), run[MODEL].cell_size, window.contributions
     strongest = (np.array(np.unravel_index(parts.argmax(), parts.shape)[::-1]) + 0.5) * size
     cell, box = cell_at(CELL.at(selection) or strongest, size, parts)
-    full = float(window.features.max())
-    glyphs = Glyphs(window.features, whole, signed=run[MODEL].signed, full=full)
     heat = HeatMap(
         parts,
         whole,
@@ -159,12 +165,8 @@ def _close_ups(run: Run, selection: Selection, window: WindowScore) -> Row:
         decimals=2,
         ends=("−", "+"),
     )
-    plain = Boxes(box, "current")
     labelled = Boxes(box, "current", labels=[number(parts[cell], 3, sign=True)])
-    return Row(
-        window_canvas("patch", "This window", Picture(window.patch, dim=0.5), glyphs, plain),
-        window_canvas("cells", "Each cell's say", Picture(window.patch), heat, labelled),
-    )
+    return window_canvas("cells", "Cells for and against", Picture(window.patch), heat, labelled)
 
 
 def _formula(window: WindowScore, threshold: float) -> str:

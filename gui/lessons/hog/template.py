@@ -15,7 +15,7 @@ from gui.lessons.hog.cells import angle_axis, bin_width
 from gui.lessons.hog.example import cell_at, cell_timeline
 from gui.shell.sheets import Canvas, Page, Plot, Row, Sheet, follow
 from gui.state.selection import Followed, Selection
-from gui.views import Axis, Bars, Boxes, Glyphs, Layer, Picture, Rule, number, tint
+from gui.views import Axis, Bars, Boxes, Glyphs, Later, Layer, Picture, Rule, number, terms, tint
 
 CELL = Followed("template_cell")  # in pixels of the window
 
@@ -39,13 +39,17 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     outline, fit = Boxes(box, "current"), window_canvas("fit", "No window fits this picture")
     if best := best_window(run[SCORES]):
         window = explain_window(run[INPUT], run[PYRAMID], template, run[SCORES], *best)
-        layers = Picture(window.patch, dim=0.3), _glyphs(run, True, backdrop=False), outline
+        layers = (
+            Picture(window.patch, dim=0.45),
+            Later("laid", _glyphs(run, True, backdrop=False)),
+            outline,
+        )
         fit = window_canvas("fit", "On the best window", *layers)
     positive, negative = template.positive[cell], template.negative[cell]
     reach = float(max(template.positive.max(), template.negative.max())) or 1.0
     weights = Plot(
         "weights",
-        "This cell's weights, by gradient direction",
+        "This cell's weights",
         Bars(rule.centres, positive, "kept", width=bin_width(rule), name="for"),
         Bars(rule.centres, -negative, "rejected", width=bin_width(rule), name="against"),
         Rule(y=0, role="text", dashed=False, width=1),
@@ -56,18 +60,18 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
         (window_canvas("positive", "Edges that count for", _glyphs(run, True), outline), 2),
         (window_canvas("negative", "Edges that count against", _glyphs(run, False), outline), 2),
         (fit, 2),
-        (weights, 3),
+        (weights, 2),
     )
-    formula = (
-        f"score = w · descriptor + b, with {template.weights.size:,} weights and b = "
-        f"{number(template.bias, 2)}<br>This cell most wants a gradient of "
+    formula = terms(
+        f"{template.weights.size:,} weights, and b = {number(template.bias, 2)}.",
+        " This cell most wants a gradient of "
         f"{tint(f'{rule.centres[positive.argmax()]:.0f}°', 'kept')} "
         f"({tint(number(positive.max(), 3, sign=True), 'kept')}), and least one of "
         f"{tint(f'{rule.centres[negative.argmax()]:.0f}°', 'rejected')} "
-        f"({tint(number(-negative.max(), 3), 'rejected')})"
+        f"({tint(number(-negative.max(), 3), 'rejected')})",
     )
     timeline = cell_timeline(CELL, cell, rule.cell_size, template.positive, rate=3)
-    return Sheet(layout, formula, timeline)
+    return Sheet(layout, formula, timeline, facts={"weights": template.weights.size})
 
 
 def _thumbnail(run: Run) -> Sequence[Layer]:

@@ -12,12 +12,12 @@ from algorithms.pipeline import Run, Source, report_progress
 from algorithms.pipeline.methods import Role
 from algorithms.pipeline.picture import INPUT, PICTURE
 from algorithms.registry import get_method
-from gui.lessons.shared.marks import detection_boxes, tally
+from gui.lessons.shared.marks import tally
 from gui.shell.lesson import Lesson, get_lesson, lesson_text
 from gui.shell.sheets import Button, Canvas, Column, Page, Row, Sheet, Table, Text, picture_of
 from gui.state.actions import Open
 from gui.state.selection import OWN_PICTURE, Selection
-from gui.views import Layer, tint
+from gui.views import Boxes, Layer, tint
 from gui.views.formula import duration
 
 ROLES: tuple[Role, ...] = get_args(Role)
@@ -52,7 +52,7 @@ def _line(run: Run) -> Line:
     cells = {
         role: get_lesson(name).page(_step_of(name, role)).thumbnail(run) for role in ROLES[:-1]
     }
-    cells[ROLES[-1]] = [picture_of(run), detection_boxes(found)]
+    cells[ROLES[-1]] = [picture_of(run), Boxes(found.boxes, width=2.5)]
     outcome = f"{tint(tally(found), 'kept')}, {duration(run.total_seconds())}"
     return Line(cells, f"{lesson_text(name).title}: {outcome}")
 

@@ -24,7 +24,7 @@ from gui.shell.sheets import (
 )
 from gui.state.actions import Reply
 from gui.state.selection import Corners, Field, Point, Selection
-from gui.views import Boxes, HeatMap, Label, Layer, Picture, Points, number, tint
+from gui.views import Boxes, HeatMap, Label, Layer, Picture, Points, number, terms, tint
 from gui.views.contact_sheet import around
 from gui.views.pointer import dragged_box
 
@@ -71,41 +71,56 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     )
     key = run.keys[INTEGRAL], kind, *(feature.box[2:] - feature.box[:2])
     maps = _responses.get(key, lambda: haar.response_map(integral, feature))
+    values = maps.raw if shown == "raw" else maps.normalised
     response = PictureCanvas(
         "response",
         "Its value at every position",
-        HeatMap(maps.raw if shown == "raw" else maps.normalised, palette="signed", name=shown),
+        Picture(grey, dim=0.3),
+        HeatMap(values, palette="signed", opacity=0.75, name=shown),
         Points((x + 0.5, y + 0.5), "current", size=9),
         pick=centre_on,
     )
     kinds = Options("kinds", "Kind", _KINDS, kind, KIND.to)
     controls = Row(kinds, None, Options("maps", "Map", _MAPS, shown, MAP.to))
-    panels = Row((picture, 4), (_close_up(grey, feature, measured), 3), (response, 4))
-    timeline = Timeline(int(y * width + x), grey.size, "position", seek, rate=90, row=width)
-    return Sheet(Column(controls, panels), _formula(feature, measured), timeline)
+    panels = Row((picture, 2), (_close_up(grey, feature, measured), 4), (response, 2))
+    index, beats = int(y * width + x), _downwards(run)
+    timeline = Timeline(index, grey.size, "position", seek, rate=90, row=width, beats=beats)
+    facts = {"side": "brighter" if measured.raw > 0 else "no brighter", "value": measured.value}
+    layout, formula = Column(controls, panels), _formula(feature, measured)
+    return Sheet(layout, formula, timeline, lead="close_up", facts=facts)
+
+
+def _downwards(run: Run) -> list[int]:
+    """Give positions that slide the feature down across the example, past its first place."""
+    (x0, y0, x1, y1), (width, height) = _first_box(run), run[INPUT].size
+    rows = np.clip((y0 + y1) / 2 + np.linspace(-1.5, 2.5, 17) * (y1 - y0), 0, height - 1)
+    return (rows.astype(int) * width + int(min((x0 + x1) // 2, width - 1))).tolist()
 
 
 def _thumbnail(run: Run) -> Sequence[Layer]:
-    return [HeatMap(run[haar.FEATURES].response.normalised, palette="signed")]
+    feature = haar.haar_feature(KIND.default, np.array(_first_box(run)))
+    box = np.clip(around(feature.box, 0.5), 0, run[INPUT].size * 2).astype(int)
+    patch = Picture(run[PYRAMID].grey[box[1] : box[3], box[0] : box[2]], box, numbers=False)
+    return [patch, *painted(corners_of(feature), feature.weights, 0.65)]
 
 
 PAGE = Page(_sheet, _thumbnail, related=(INPUT,), selection=(KIND, MAP, BOX))
 
 
 def _close_up(grey: Array, feature: haar.HaarFeature, measured: haar.Measurement) -> Canvas:
-    terms = zip(feature.rectangles, feature.weights, measured.sums, strict=True)
+    parts = zip(feature.rectangles, feature.weights, measured.sums, strict=True)
     sums = [
         Label((x0 + x1) / 2, (y0 + y1) / 2, number(total), _role(weight), bold=True)
-        for (x0, y0, x1, y1), weight, total in terms
+        for (x0, y0, x1, y1), weight, total in parts
     ]
     return Canvas(
         "close_up",
         "The sum under each rectangle",
         Picture(grey, numbers=False),
-        *painted(corners_of(feature), feature.weights, 0.25),
-        Boxes(feature.rectangles, "current", width=1),
+        *painted(corners_of(feature), feature.weights, 0.4),
+        Boxes(feature.rectangles, "current", width=2),
         *sums,
-        extent=around(feature.box, 0.15),
+        focus=around(feature.box, 0.35) + np.array([0, -1, 0, 1]) * np.ptp(feature.box[1::2]) / 3,
         zoomable=False,
     )
 
@@ -123,7 +138,7 @@ def _first_box(run: Run) -> tuple[float, ...]:
 
 
 def _formula(feature: haar.HaarFeature, measured: haar.Measurement) -> str:
-    terms = [
+    parts = [
         ("+ " if weight > 0 else "− ")
         + (f"{abs(weight):g} · " if abs(weight) != 1 else "")
         + tint(total, _role(weight))
@@ -132,8 +147,8 @@ def _formula(feature: haar.HaarFeature, measured: haar.Measurement) -> str:
         )
     ]
     role, contrast = "kept" if measured.raw >= 0 else "rejected", measured.contrast
-    return (
-        f"raw = {' '.join(terms).removeprefix('+ ')} = {tint(measured.raw, role)}<br>"
+    return terms(
+        f"raw = {' '.join(parts).removeprefix('+ ')} = {tint(measured.raw, role)}<br>",
         f"normalised = raw / (area · σ) = {tint(measured.raw, role)} / ({contrast.area:,} · "
-        f"{contrast.deviation:.1f}) = {tint(number(measured.value, 3), role)}"
+        f"{contrast.deviation:.1f}) = {tint(number(measured.value, 3), role)}",
     )

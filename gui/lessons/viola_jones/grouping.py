@@ -22,7 +22,7 @@ from gui.shell.sheets import (
 )
 from gui.state.actions import Reply, SetParameters
 from gui.state.selection import Selection, frame_of
-from gui.views import Axis, Bars, Boxes, Layer, Rule, plural, tint
+from gui.views import Axis, Bars, Boxes, Later, Layer, Rule, plural, tint
 from gui.views.axes import LOG_FLOOR, log_height
 from gui.views.contact_sheet import around
 
@@ -37,29 +37,43 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
         return replace(nothing(backdrop), formula=why)
     best, rate = int(result.votes.argmax()), max(1.2, count / 60)
     timeline = playhead(selection, GROUPING, count, "cluster", default=best, rate=rate)
-    cluster, kept, votes = timeline.index, result.fates == KEPT, result.votes.astype(str)
+    cluster, kept, votes = (
+        timeline.index,
+        result.fates == KEPT,
+        np.array([plural(n, "vote") for n in result.votes]),
+    )
     members, mean = result.raw.boxes[result.cluster_of == cluster], result.boxes[cluster]
+    labels = votes[~kept][:60].tolist()
+    dropped = Boxes(result.boxes[~kept], "rejected", labels=labels, name="rejected")
+    merged = Boxes(np.tile(mean, (len(members), 1)), "current")
     picture = PictureCanvas(
         "picture",
         f"{plural(len(result.raw), 'window')} → {plural(count, 'cluster')} → {kept.sum():,} kept",
         backdrop,
         Boxes(result.raw.boxes, "neutral", width=1, opacity=0.5, name="window"),
-        Boxes(result.boxes[kept], labels=votes[kept][:60].tolist(), name="kept, with its votes"),
-        Boxes(result.boxes[~kept], "rejected", labels=votes[~kept][:60].tolist(), name="rejected"),
-        Boxes(mean + np.array([-3, -3, 3, 3]), "current"),
+        Later("fates", Boxes(result.boxes[kept], labels=votes[kept][:60].tolist(), name="kept")),
+        Later("fates", dropped),
+        Later("merge", Boxes(mean + np.array([-3, -3, 3, 3]), "current")),
         click=on_box(result.boxes, timeline.seek),
     )
     close_up = Canvas(
         "close_up",
-        f"This cluster: {plural(len(members), 'window')}, and the mean",
+        f"{plural(len(members), 'window')}, and their mean",
         backdrop,
         Boxes(members, "neutral", width=1, opacity=0.8),
-        Boxes(mean, "current", width=3),
-        extent=around(members, 0.1),
+        Later("merge", merged, before=Boxes(members, "current")),
+        Later("merge", Boxes(mean, "current", width=3)),
+        focus=around(members, 0.1),
         zoomable=False,
     )
     beside = Column(close_up, _votes(result, cluster))
-    return Sheet(Row((picture, 3), (beside, 2)), _formula(result, cluster), timeline)
+    facts = {
+        "windows": plural(len(result.raw), "window"),
+        "clusters": plural(count, "cluster"),
+        "kept": int(kept.sum()),
+        "needed": result.min_neighbors,
+    }
+    return Sheet(Row((picture, 3), (beside, 2)), _formula(result, cluster), timeline, facts=facts)
 
 
 def _thumbnail(run: Run) -> Sequence[Layer]:

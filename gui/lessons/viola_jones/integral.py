@@ -22,7 +22,7 @@ from gui.shell.sheets import (
 )
 from gui.state.actions import Focus, Reply, ResetZoom
 from gui.state.selection import ZOOM, Corners, Field, Point, Selection, frame_of
-from gui.views import Boxes, Drag, Grid, HeatMap, Label, Layer, Picture, Points, tint
+from gui.views import Boxes, Drag, Grid, HeatMap, Label, Later, Layer, Picture, Points, plural, tint
 from gui.views.pointer import dragged_box
 
 _Three = tuple[int, int, int]
@@ -50,7 +50,7 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
         ]
     else:
         values, table = to_grey(run[INPUT].image), run[INTEGRAL].sums
-        default = np.array([0.3, 0.12, 0.6, 0.4]) * np.tile(values.shape[::-1], 2)
+        default = np.array([0.3, 0.2, 0.62, 0.5]) * np.tile(values.shape[::-1], 2)
         wanted, ground = np.array(selection[PICTURE_BOX] or default), [Picture(values)]
     height, width = values.shape
     box, rate = _whole_pixels(wanted, width, height), values.size / 25 / selection[ZOOM] ** 3
@@ -81,7 +81,8 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
         linked("pixels", "Pixels", *ground, *left),
         linked("table", "Integral image: all that lies above and to the left", sums, *right),
     )
-    return Sheet(Column(_controls(selection, small), panels), formula, timeline)
+    facts = {"pixels": plural(np.prod(box[2:] - box[:2]), "pixel")}
+    return Sheet(Column(_controls(selection, small), panels), formula, timeline, facts=facts)
 
 
 PAGE = Page(
@@ -125,12 +126,31 @@ def _entry(x: int, y: int, role: str, name: str = "") -> list[Layer]:
     return [cell, Label(x - 1, y - 1, name, role, anchor=(0, 0), size=1.1, bold=True)]
 
 
+def _regions(x0: int, y0: int, x1: int, y1: int) -> list[Layer]:
+    """All that D holds shrinks to the rectangle, as the strips B and C are taken away."""
+
+    def shade(role: str, *box: int) -> Boxes:
+        return Boxes(box, role, width=0, fill=0.35)
+
+    whole = Later("take_d", shade("tint4", 0, 0, x1, y1))
+    lower = Later("take_b", shade("tint4", 0, y0, x1, y1), before=whole)
+    layers: list[Layer] = [Later("take_c", shade("tint4", x0, y0, x1, y1), before=lower)]
+    for cue, role, (x, y), text, middle in (
+        ("take_b", "tint2", (x1, y0), "− B", ((x0 + x1) / 2, y0 / 2)),
+        ("take_c", "tint3", (x0, y1), "− C", (x0 / 2, (y0 + y1) / 2)),
+        ("take_a", "tint1", (x0, y0), "+ A", (x0 / 2, y0 / 2)),
+    ):
+        if x and y:
+            label = Label(*middle, text, role, size=1.2, bold=True, optional=True)
+            layers += [Later(cue, shade(role, 0, 0, x, y)), Later(cue, label)]
+    return layers
+
+
 def _rectangle(values: Array, table: Array, box: Array, hover: Point | None) -> _Marks:
     x0, y0, x1, y1 = box.tolist()
     looked_up, direct = rectangle_sum(table, box), values[y0:y1, x0:x1]
-    left: list[Layer] = [
-        Boxes(box, "current", fill=0.15, width=3, handles=True, name="the rectangle")
-    ]
+    rectangle = Boxes(box, "current", width=3, handles=True, name="the rectangle")
+    left: list[Layer] = [*_regions(x0, y0, x1, y1), rectangle]
     right: list[Layer] = [Boxes(box, "current", width=1)]
     corners = (x0, y0), (x1, y0), (x0, y1), (x1, y1)
     for (name, role), corner in zip(_TINTS.items(), corners, strict=True):

@@ -22,6 +22,7 @@ from gui.views import (
     Points,
     Rule,
     number,
+    terms,
     tint,
 )
 from gui.views.formula import telling_apart
@@ -33,7 +34,10 @@ _WEAK = frame_of(WINDOW)
 def _sheet(run: Run, selection: Selection, trace: WindowTrace) -> Sheet:
     starts = trace.cascade.stage_starts[: len(trace.passed) + 1].tolist()
     decisive = starts[0 if trace.accepted else trace.stages_passed]
-    timeline = playhead(selection, WINDOW, starts[-1], "weak classifier", default=decisive, rate=3)
+    beats = range(decisive, next(start for start in starts if start > decisive))
+    timeline = playhead(
+        selection, WINDOW, starts[-1], "weak classifier", default=decisive, rate=3, beats=beats
+    )
     stage = int(np.searchsorted(starts, timeline.index, side="right")) - 1
     weak, within = trace.weak_classifiers(stage), timeline.index - starts[stage]
     node, vote, role = weak[within].path[-1], weak[within].vote, _role(weak[within])
@@ -45,15 +49,21 @@ def _sheet(run: Run, selection: Selection, trace: WindowTrace) -> Sheet:
         Boxes((0, 0, *trace.cascade.size), role, width=4),
     )
     skipped = "" if trace.visited else " (a position that the scan skips)"
-    caption = f"This window: {fate(trace)}{skipped}"
+    caption = f"{fate(trace).capitalize()}{skipped}"
     picture = chooser(run, selection, trace, caption, Boxes(trace.box, "current", width=3))
-    below = Row((_tiles(trace, stage, weak, within), 3), (patch, 2))
-    formula = (
-        f"{_path_formula(weak[within], trace)} → vote {tint(number(vote, 3, sign=True), role)}"
-        f"<br>{stage_formula(trace, stage)}"
+    formula = terms(
+        f"{_path_formula(weak[within], trace)} → vote {tint(number(vote, 3, sign=True), role)}",
+        f"<br>{stage_formula(trace, stage)}",
     )
-    beside = Column((_stages(trace, stage), 2), (below, 3))
-    return Sheet(Row((picture, 3), (beside, 7)), formula, timeline)
+    facts = {
+        "stage": stage + 1,
+        "count": len(weak),
+        "favour": sum(_role(each) == "kept" for each in weak),
+        "outcome": "passes" if trace.passed[stage] else "fails",
+    }
+    beside = Column((Row(picture, patch), 3), (_stages(trace, stage), 2))
+    layout = Row((_tiles(trace, stage, weak, within), 1), (beside, 1))
+    return Sheet(layout, formula, timeline, first=("picture", "patch"), facts=facts)
 
 
 def _thumbnail(run: Run) -> Sequence[Layer]:
@@ -97,12 +107,12 @@ def _stages(trace: WindowTrace, stage: int) -> Plot:
 
 
 def _tiles(trace: WindowTrace, stage: int, weak: list[WeakTrace], chosen: int) -> Canvas:
-    grid = ContactSheet(len(weak), trace.cascade.size, 1.9, (0.16, 0.16))
+    grid = ContactSheet(len(weak), trace.cascade.size, 1.25, (0.16, 0.16))
     tiles, nodes = grid.boxes, [each.path[-1] for each in weak]
     polygons = [node.polygons + tile[:2] for node, tile in zip(nodes, tiles, strict=True)]
     favour = np.array([_role(each) == "kept" for each in weak])
     votes = [
-        Label(x1, y1, number(each.vote, 1, sign=True), _role(each), anchor=(1, 1), size=0.8)
+        Label(x1, y1, number(each.vote, 1, sign=True), _role(each), anchor=(1, 1), optional=True)
         for (_, _, x1, y1), each in zip(tiles, weak, strict=True)
         if len(weak) <= 32
     ]
@@ -130,11 +140,11 @@ def _path_formula(weak: WeakTrace, trace: WindowTrace) -> str:
                 f"code {int(node.value):08b} = {tint(node.value, 'current')}, {side} its learnt set"
             )
             continue
-        terms = " ".join(
+        products = " ".join(
             f"{number(w, sign=True)}·{number(s)}"
             for w, s in zip(node.weights, node.sums, strict=True)
         )
-        working = f"({terms}) / {number(trace.normaliser, 0)} = " if len(weak.path) == 1 else ""
+        working = f"({products}) / {number(trace.normaliser, 0)} = " if len(weak.path) == 1 else ""
         sign = "&lt;" if node.went_left else "≥"
         decimals = telling_apart(node.value, node.threshold, 4)
         parts.append(

@@ -31,19 +31,28 @@ from gui.views import Axis, Bars, Boxes, HeatMap, Layer, Picture, plural, tint
 from gui.views.axes import LOG_FLOOR, log_height
 
 LEVEL = Field[int]("depth_level", 0)  # Counted from 1; 0 stands for all.
+_EARLY = 5  # stages
 
 
 def _sheet(run: Run, selection: Selection) -> Sheet:
     pyramid, scan = run[PYRAMID], run[SCAN]
     stages, levels = scan.stage_count, len(pyramid.levels)
-    timeline = playhead(selection, REJECTIONS, stages + 1, "stage", default=14, first=0)
+    timeline = playhead(
+        selection,
+        REJECTIONS,
+        stages + 1,
+        "stage",
+        default=14,
+        first=0,
+        beats=[*range(8), *range(8, stages, 2), stages],
+    )
     stage, level = timeline.index, min(selection[LEVEL], levels)
 
     def examine(point: Point) -> Reply:
         return choose(("point", level - 1, *point) if level else ("deepest", *point)), GoTo(WINDOW)
 
     depth = level_depth(pyramid, scan, level - 1) if level else run[REJECTIONS].depth
-    caption = f"How far {'each window' if level else 'the best window'} here got"
+    caption = f"How far {'each' if level else 'the best'} got here"
     depths = Column(
         PictureCanvas("depths", caption, *_depth_map(run, depth), click=examine),
         Slider("level", "Level", level, levels + 1, LEVEL.to, str(level or "all")),
@@ -57,7 +66,17 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
         Slider("stage", "Stage", stage, stages + 1, timeline.seek, str(stage)),
     )
     funnel, formula = _funnel(run[REJECTIONS], timeline)
-    return Sheet(Row((depths, 4), (survivors, 4), (funnel, 5)), formula, timeline)
+    result, early = run[REJECTIONS], min(_EARLY, stages)
+    tried = result.positions - result.skipped
+    facts = {
+        "windows": plural(tried, "window"),
+        "early": early,
+        "gone": 1 - count_survivors(scan.exits, early) / max(tried, 1),
+        "mean": result.mean_features,
+        "features": int(result.features.sum()),
+    }
+    layout = Row((funnel, 6), (survivors, 3), (depths, 3))
+    return Sheet(layout, formula, timeline, facts=facts)
 
 
 PAGE = Page(
@@ -71,7 +90,7 @@ PAGE = Page(
 def _depth_map(run: Run, depth: Array) -> list[Layer]:
     values = np.where(depth == NO_WINDOW, np.float32("nan"), depth)
     heat = HeatMap(values, levels=(0, run[SCAN].stage_count), opacity=0.85, name="stages passed")
-    return [Picture(run[PYRAMID].grey), heat]
+    return [Picture(run[PYRAMID].grey, dim=0.4), heat]
 
 
 def _funnel(funnel: Rejections, timeline: Timeline) -> tuple[Plot, str]:
@@ -88,7 +107,7 @@ def _funnel(funnel: Rejections, timeline: Timeline) -> tuple[Plot, str]:
 
     plot = Plot(
         "funnel",
-        "The funnel, and the share lost at each stage",
+        "Windows left after each stage (log scale)",
         Bars(numbers, low, "kept", base=LOG_FLOOR, name="still in"),
         Bars(stage, low[stage], "current", base=LOG_FLOOR),
         lost(slice(stage, stage + 1)),  # First, so that its label is sure of a place.
