@@ -139,3 +139,10 @@ def test_published_models_show_at_every_step(dpm, shared, name):
     for step in (*STEPS, "training"):
         assert dpm.go_to(step).view.error is None
     assert "no record" in dpm.view.note.text.text()
+
+
+def test_the_crosses_are_places_where_the_part_fits_better(dpm):
+    marks = named(dpm.go_to("responses").page.part_map, "fits better here").points
+    best, part = shown(dpm), dpm.timeline.index
+    assert len(marks) and f"at {len(marks)} other place" in dpm.view.slide.builds[-1].sentence
+    assert all(best.moved(part, at).appearance[part] > best.appearance[part] for at in marks)

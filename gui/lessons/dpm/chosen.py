@@ -71,13 +71,15 @@ def window_page(
     tile: Callable[[Run, Anatomy], Sequence[Layer]],
     related: tuple[str, ...] = (),
     selection: tuple[Declared, ...] = (),
+    example: Callable[[Run], Window] = best_window,
 ) -> Page:
-    """A page about the chosen window, whose `tile` gets the best. With none, the picture alone."""
+    """A page about the chosen window, or its `example`. Its `tile` gets the best."""
 
     def chosen(run: Run, selection: Selection) -> Sheet:
         if not run[PYRAMID].levels:
             return nothing(picture_of(run))
-        return sheet(run, selection, dissect(run, chosen_window(run, selection)))
+        window = chosen_window(run, selection) if selection[CHOSEN_WINDOW] else example(run)
+        return sheet(run, selection, dissect(run, window))
 
     def best(run: Run) -> Sequence[Layer]:
         if not run[PYRAMID].levels:

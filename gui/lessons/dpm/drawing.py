@@ -19,12 +19,12 @@ def signed(value: float, role: str) -> str:
 
 
 def score_map(values: Array, box: Box, name: str, levels: tuple[float, float]) -> HeatMap:
-    return HeatMap(values, box, levels=levels, opacity=0.82, name=name, numbers=False)
+    return HeatMap(values, box, levels=levels, opacity=0.9, name=name, numbers=False)
 
 
-def span(values: Array) -> tuple[float, float]:
-    """Levels that leave the background dark, so that the peaks stand out."""
-    low, high = float(np.quantile(values, 0.25)), float(values.max())
+def span(values: Array, clear: float = 0.85) -> tuple[float, float]:
+    """Levels that leave this share of a map clear, so that the peaks stand out on the picture."""
+    low, high = float(np.quantile(values, clear)), float(values.max())
     return low, max(high, low + 0.01)
 
 

@@ -24,27 +24,25 @@ from gui.shell.sheets import (
     Column,
     Memo,
     PictureCanvas,
-    Plot,
     Row,
     Sheet,
     Timeline,
     follow,
+    on_box,
     picture_of,
 )
 from gui.state.selection import POINT, Field, Selection
 from gui.views import (
-    Axis,
     Boxes,
     ContactSheet,
-    Curve,
     Glyphs,
     HeatMap,
     Label,
+    Later,
     Layer,
     Lines,
-    Points,
-    Rule,
     number,
+    terms,
     tint,
 )
 
@@ -78,9 +76,10 @@ def _sheet(run: Run, selection: Selection, anatomy: Anatomy) -> Sheet:
     else:
         caption = "This level is too small to have a cell with four blocks"
         table, sums = Canvas("table", caption, zoomable=False), ""
-    below, variance = _principal(principal, selection[COMPONENTS])
+    vectors, variance = _principal(principal, selection[COMPONENTS])
     timeline = Timeline(index, len(levels), "level", LEVEL.to, rate=3)
-    return Sheet(Row((picture, 2), (Column(table, below), 3)), sums + variance, timeline)
+    layout = Column((table, 3), (Row(picture, vectors, fixed=True), 2))
+    return Sheet(layout, terms(sums, variance), timeline, first=("picture",))
 
 
 def _tile(run: Run, anatomy: Anatomy) -> Sequence[Layer]:
@@ -113,38 +112,39 @@ def _table(cells: Normalised, position: Array, values: Array) -> tuple[Canvas, s
         above = np.c_[middles + 0.5, np.full(len(sums), -0.7)]
         layers += [
             _values(table, (left, 0, right, 4), 0.2),
-            _values(sums[None], (left, 4.6, right, 5.6), 0.4),
-            Boxes((left, 4.6, right, 5.6), role),
+            Later("sums", _values(sums[None], (left, 4.6, right, 5.6), 0.4)),
+            Later("sums", Boxes((left, 4.6, right, 5.6), role), Boxes((left, 0, right, 4), role)),
             Lines(np.c_[above - half, above + half], role, arrows=role == _SIGNED),
-            Label((left + right) / 2, 5.8, name, role, anchor=(0.5, 0)),
+            Later("sums", Label((left + right) / 2, 5.8, name, role, anchor=(0.5, 0))),
         ]
-    layers += [
+    energies = [
         _values(values[27:31, None], (18.6, 0, 19.6, 4), 0.4),
         Boxes((18.6, 0, 19.6, 4), _ENERGY),
         Label(19.1, 5.8, "4 energies", _ENERGY, anchor=(0.5, 0)),
         Lines((19.1, 4.2, 19.1, 5.7), _ENERGY),
     ]
+    layers += [Later("sums", layer) for layer in energies]
     caption, strongest = (
-        "This cell, normalised 4 ways. The framed sums are kept",
+        "This cell: a column for each direction, a row for each normalisation",
         values[:18].argmax(),
     )
-    terms = " + ".join(number(value, 2) for value in cell.signed[:, strongest])
+    column = " + ".join(number(value, 2) for value in cell.signed[:, strongest])
     return Canvas("table", caption, *layers, extent=(-0.3, -1.4, 30.8, 7.2), zoomable=False), (
         f"{tint('18', _SIGNED)} + {tint('9', _UNSIGNED)} + {tint('4', _ENERGY)} = 31 values"
-        f" &emsp; the strongest direction, {strongest * 20}°: ½ · ({terms}) = "
+        f" &emsp; the strongest direction, {strongest * 20}°: ½ · ({column}) = "
         f"{tint(number(values[strongest], 2), _SIGNED)}"
     )
 
 
-def _principal(found: Principal | None, wanted: int) -> tuple[Row, str]:
+def _principal(found: Principal | None, wanted: int) -> tuple[Canvas, str]:
     if found is None:
         caption = "No contrast here, so no principal components"
-        return Row(Canvas("vectors", caption, zoomable=False), Plot("variance")), ""
+        return Canvas("vectors", caption, zoomable=False), ""
     count = min(max(wanted, 1), len(found.explained))
-    tiles = ContactSheet(_VECTORS_SHOWN, (9, 4), shape=2.2, gap=(0.1, 0.22))
+    tiles = ContactSheet(_VECTORS_SHOWN, (9, 4), shape=3, gap=(0.1, 0.22))
     vectors = Canvas(
         "vectors",
-        "PCA of the 4 × 9 tables",
+        "Principal components: mostly stripes",
         *(
             HeatMap(vector, box, palette="signed", legend=False, numbers=False, name="weight")
             for vector, box in zip(found.vectors, tiles.boxes, strict=False)
@@ -152,19 +152,10 @@ def _principal(found: Principal | None, wanted: int) -> tuple[Row, str]:
         Boxes(tiles.boxes[count - 1 : count], "current"),
         extent=tiles.extent,
         zoomable=False,
+        click=on_box(tiles.boxes, lambda tile: COMPONENTS.to(tile + 1)),
     )
     share = found.explained[count - 1]
-    variance = Plot(
-        "variance",
-        f"{count} of 36 keep {share:.0%} of the variance",
-        Curve(np.arange(len(found.explained)) + 1, found.explained),
-        Rule(x=count),
-        Points((count, share), size=9),
-        x=Axis("components", whole=True),
-        y=Axis(range=(0, 1.08), ticks={0: "0", 0.5: "50%", 1: "100%"}),
-        pick=lambda at: COMPONENTS.to(round(at[0])),
-    )
-    return Row(vectors, variance), (
+    return vectors, (
         f"<br>{count} principal components keep {tint(f'{share:.1%}', 'current')} of this "
         f"level's variance; row and column sums keep {tint(f'{found.in_sums:.1%}', 'kept')}"
     )

@@ -39,7 +39,7 @@ from gui.shell.sheets import (
     playhead,
 )
 from gui.state.selection import Selection
-from gui.views import Boxes, HeatMap, Label, Layer, number, plural, tint
+from gui.views import Boxes, HeatMap, Label, Layer, number, plural, terms, tint
 from gui.views.contact_sheet import around
 
 _REACH = 6  # cells each way, in a picture of a spring's cost
@@ -76,7 +76,7 @@ def _filters(run: Run, selection: Selection) -> Sheet:
     component = components[timeline.index]
     mixture = Canvas(
         "mixture",
-        "Mirrored pairs",
+        "Components",
         *_roots(components, boxes),
         Boxes(boxes, "neutral", width=1),
         Boxes(boxes[timeline.index], ROOT, width=3),
@@ -89,7 +89,7 @@ def _filters(run: Run, selection: Selection) -> Sheet:
     panel = partial(Canvas, extent=around(whole, 0.03), camera="model", hover=hover)
     root = panel(
         "root",
-        "Root: {} × {} coarse cells".format(*component.size),
+        "Root filter: {} × {} cells".format(*component.size),
         filter_glyphs(component.root, whole),
         Boxes(whole, ROOT),
         Boxes(rest_boxes(component)[part : part + 1], CHOSEN, width=3),
@@ -101,13 +101,16 @@ def _filters(run: Run, selection: Selection) -> Sheet:
     )
     if count:
         springs = stiffened(component.springs, float(run.settings["stiffness"]))
-        parts = panel("parts", "Parts, at their anchors", *assembled(component, np.zeros(2), part))
+        parts = panel("parts", "Part filters", *assembled(component, np.zeros(2), part))
         layers = Boxes(whole, "neutral", width=1), *_costs(rest_boxes(component), springs, part)
-        costs = panel("costs", f"Cost of moving up to {_REACH} cells", *layers)
-        formula += f"<br>{tint(f'part {part + 1}', CHOSEN)} pays {_price(springs[part])}"
+        costs = panel("costs", "Deformation costs", *layers)
+        price = f"<br>{tint(f'part {part + 1}', CHOSEN)} pays {_price(springs[part])}"
+        formula = terms(formula, price)
     else:
         parts, costs = panel("parts", "No parts: a rigid template"), panel("costs", "No springs")
-    return Sheet(Row((mixture, 2), (root, 3), (parts, 3), (costs, 3)), formula, timeline)
+    layout = Row((root, 3), (parts, 3), (costs, 3), (mixture, 2))
+    facts = {"parts": plural(count, "part filter"), "components": len(components)}
+    return Sheet(layout, formula, timeline, facts=facts)
 
 
 def _costs(boxes: Array, springs: Array, part: int) -> list[Layer]:
@@ -124,12 +127,12 @@ def _costs(boxes: Array, springs: Array, part: int) -> list[Layer]:
 
 def _price(spring: Array) -> str:
     weights = paper_weights(spring)
-    terms = " ".join(
+    weighted = " ".join(
         f"{tint(number(weights[index], 4, sign=index > 0), SPRING)} {name}"
         for index, name in enumerate(("dx²", "dx", "dy²", "dy"))
     )
     across, down = cost_map(spring, np.array([[4, 0], [0, 4]]))
-    return f"{terms}: {number(across, 3)} to go 4 cells right, {number(down, 3)} to go 4 down"
+    return f"{weighted}: {number(across, 3)} to go 4 cells right, {number(down, 3)} to go 4 down"
 
 
 def _shapes(run: Run) -> Sequence[Layer]:
@@ -140,7 +143,7 @@ def _shapes(run: Run) -> Sequence[Layer]:
 def _training(run: Run, selection: Selection) -> Sheet:
     if not (snapshots := run[TRAINING].snapshots):
         return nothing(picture_of(run))
-    timeline = playhead(selection, TRAINING, len(snapshots), "stage", rate=0.6)
+    timeline = playhead(selection, TRAINING, len(snapshots), "stage", default=-1, rate=0.6)
     then = snapshots[timeline.index]
     above = _in_a_row(then.components)
     below = _in_a_row(then.components, above[:, 3].max() + 1)

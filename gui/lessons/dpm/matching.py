@@ -3,13 +3,14 @@
 from dataclasses import replace
 from functools import partial
 
+import cv2
 import numpy as np
 
 from algorithms.boxes.geometry import box_at
 from algorithms.dpm.anatomy import Anatomy
 from algorithms.dpm.distance import distance_transform
 from algorithms.dpm.model import FILTERS, Component
-from algorithms.dpm.places import centres, rival_scores
+from algorithms.dpm.places import best_window, centres, rival_scores
 from algorithms.dpm.pyramid import PYRAMID
 from algorithms.dpm.scoring import SCORES, TRANSFORM
 from algorithms.pipeline import Array, Run
@@ -36,11 +37,28 @@ from gui.shell.sheets import (
 )
 from gui.state.actions import Reply
 from gui.state.selection import Field, Point, Selection
-from gui.views import Axis, Bars, Boxes, Circles, HeatMap, Label, Layer, Lines, Rule, number, tint
+from gui.views import (
+    Axis,
+    Bars,
+    Boxes,
+    Circles,
+    HeatMap,
+    Label,
+    Later,
+    Layer,
+    Lines,
+    Points,
+    Rule,
+    number,
+    plural,
+    tint,
+)
 from gui.views.contact_sheet import around
 
 PROBE = Field[Point | None]("probe", None)  # Where the chosen part is tried.
-_SURROUNDINGS = 1.7  # The side of a tile of the matching figure, in lengths of the root.
+_TELLING = 30  # The page opens on a part that fits better at about so many other places.
+_MARKED = 200  # of the places where a part fits better
+_SURROUNDINGS = 1.4  # The side of a tile of the matching figure, in lengths of the root.
 
 
 def _sizes(run: Run, selection: Selection, anatomy: Anatomy) -> Slider:
@@ -57,7 +75,7 @@ def _sizes(run: Run, selection: Selection, anatomy: Anatomy) -> Slider:
 def _part_chooser(component: Component, part: int) -> Canvas:
     return Canvas(
         "parts",
-        "Click a part" if len(component.parts) else "No parts",
+        "Pick a part" if len(component.parts) else "No parts",
         *assembled(component, np.zeros(2), part),
         extent=around(np.r_[0, 0, component.size], 0.03),
         zoomable=False,
@@ -69,7 +87,7 @@ def _root_map(
     run: Run, selection: Selection, anatomy: Anatomy, caption: str, heat: HeatMap, value: float
 ) -> PictureCanvas:
     layers = (
-        picture_of(run),
+        picture_of(run, 0.35),
         heat,
         Boxes(anatomy.root_box, ROOT, width=3, labels=[number(value, 2)]),
     )
@@ -79,33 +97,52 @@ def _root_map(
 
 def _responses(run: Run, selection: Selection, anatomy: Anatomy) -> Sheet:
     component, part = anatomy.component, chosen_part(anatomy, selection)
+    if selection[CHOSEN_PART] is None and len(component.parts):
+        counts = [len(_better_places(anatomy, each)) for each in range(len(component.parts))]
+        part = int(np.abs(np.log1p(counts) - np.log1p(_TELLING)).argmin())
     caption, heat = "Where the root fits: coarse", root_response(run, anatomy)
     picture = _root_map(run, selection, anatomy, caption, heat, anatomy.root)
     whole = np.r_[0, 0, component.size]
     layers = filter_glyphs(component.root, whole), Boxes(whole, ROOT)
     root = Canvas("root", "Root", *layers, extent=around(whole, 0.03), zoomable=False)
-    formula = (
-        f"response = filter · features: &emsp;root, over {component.root.size:,} products, "
-        f"{signed(anatomy.root, ROOT)}"
-    )
+    formula = f"root, over {component.root.size:,} products, {signed(anatomy.root, ROOT)}"
     part_map, timeline = PictureCanvas("part_map", "This model has no parts"), None
+    point = "Each filter gets a response map, which is bright where it fits."
     if len(component.parts):
+        better = _better_places(anatomy, part)
+        if len(better):
+            point = (
+                f"Each filter gets a response map. On its own, part {part + 1} fits better at "
+                f"{plural(len(better), 'other place')}, so all the parts must decide together."
+            )
         timeline = Timeline(part, len(component.parts), "part", CHOSEN_PART.to, rate=1)
         tried = anatomy.moved(part, np.array(probe)) if (probe := selection[PROBE]) else anatomy
         box, value, weights = tried.part_boxes[part], tried.appearance[part], component.parts[part]
         part_map = PictureCanvas(
             "part_map",
             f"Where part {part + 1} fits: twice as fine",
-            picture_of(run),
+            picture_of(run, 0.35),
             on_parts(anatomy, anatomy.responses[part], "response"),
+            Points(better[:_MARKED], "rejected", size=11, shape="cross", name="fits better here"),
             filter_glyphs(weights, box, backdrop=False),
             Boxes(box, CHOSEN, width=3, labels=[number(value, 2)]),
             extent=whole_picture(run),
             hover=PROBE.to,
         )
         formula += f" &emsp; part {part + 1}, over {weights.size:,}, {signed(value, CHOSEN)}"
-    panels = Row((picture, 5), (Column(root, _part_chooser(component, part)), 2), (part_map, 5))
-    return Sheet(Column(panels, _sizes(run, selection, anatomy)), formula, timeline)
+    filters = Row(root, _part_chooser(component, part), fixed=True)
+    panels = Row((Column(picture, filters), 2), (part_map, 3))
+    layout = Column(panels, _sizes(run, selection, anatomy))
+    return Sheet(layout, formula, timeline, facts={"point": point})
+
+
+def _better_places(anatomy: Anatomy, part: int) -> Array:
+    """Give (n, 2) pixels, best first: peaks that beat the part's response in this window."""
+    response = np.ascontiguousarray(anatomy.responses[part], np.float32)
+    peaks = response == cv2.dilate(response, np.ones((5, 5), np.uint8))
+    rows, cols = np.nonzero(peaks & (response > anatomy.appearance[part] + 1e-3))
+    cells = np.c_[cols, rows][np.argsort(-response[rows, cols])] + anatomy.fine.padded.corner
+    return centres(anatomy.fine.boxes(cells, anatomy.component.part_size))
 
 
 def _total(run: Run, anatomy: Anatomy) -> HeatMap:
@@ -116,8 +153,9 @@ def _total(run: Run, anatomy: Anatomy) -> HeatMap:
 def _scores(run: Run, selection: Selection, anatomy: Anatomy) -> Sheet:
     window, part, log = anatomy.window, chosen_part(anatomy, selection), run.events(SCORES)
     first, cols = int(log.starts[window.level - run[PYRAMID].interval]), anatomy.coarse.roots.cols
-    timeline = Timeline(first + window.row * cols + window.col, len(log), "root", _seek, 10, cols)
-    caption = "= the score of every root, with the bias"
+    index, beats = first + window.row * cols + window.col, _approach(run)
+    timeline = Timeline(index, len(log), "root", _seek, 10, cols, beats=beats)
+    caption = "The score of every root"
     picture = _root_map(run, selection, anatomy, caption, _total(run, anatomy), anatomy.score)
     scores = rival_scores(run, window)
     base = float(np.floor(scores.min() - 0.2))
@@ -140,10 +178,18 @@ def _scores(run: Run, selection: Selection, anatomy: Anatomy) -> Sheet:
         f"{number(anatomy.bias + anatomy.scale_prior, 2, sign=True)} &emsp;= "
         f"{tint(number(anatomy.score, 2), 'current')}"
     )
-    side = Column(_part_chooser(anatomy.component, part), rivals)
-    panels = Row((side, 2), (_figure(run, selection, anatomy, part), 5), (picture, 4))
+    side = Column(picture, Row(_part_chooser(anatomy.component, part), (rivals, 2), fixed=True))
+    panels = Row((_figure(run, selection, anatomy, part), 5), (side, 3))
     layout = Column(panels, _sizes(run, selection, anatomy))
-    return Sheet(layout, formula, timeline, first=("parts", "figure", "picture"))
+    return Sheet(layout, formula, timeline)
+
+
+def _approach(run: Run) -> range:
+    """Give the events that slide the root along its row, onto the best place."""
+    best, pyramid = best_window(run), run[PYRAMID]
+    start = int(run.events(SCORES).starts[best.level - pyramid.interval])
+    start += best.row * pyramid.levels[best.level].roots.cols
+    return range(start + max(best.col - 8, 0), start + best.col + 1)
 
 
 def _seek(index: int) -> Reply:
@@ -181,18 +227,20 @@ def _figure(run: Run, selection: Selection, anatomy: Anatomy, part: int) -> Canv
             (1, 1): (on_roots(anatomy, gains[part], "gain"), root_at, "+ shifted", CHOSEN),
             (2, 1): (on_roots(anatomy, others, "gain"), root_at, "+ the others", PART),
         }
+    tiles[sum(row for _, row in tiles), 1] = _total(run, anatomy), root_at, "= score", ROOT
     side = float(np.ptp(anatomy.root_box.reshape(2, 2), axis=0).max()) * _SURROUNDINGS
     origin, pitch = root_at - side / 2, np.multiply(side, (1.16, 1.3))
     layers: list[Layer] = []
     for place, (heat, point, name, role) in tiles.items():
         corner = pitch * place
-        layers += [
+        drawn = [
             _tile(heat, origin, side, corner),
             Boxes(np.r_[corner, corner + side], role),
             Circles(corner + np.clip(point - origin, 0, side), side / 14, ROOT),
             Label(corner[0] + side / 2, corner[1] - side / 50, name, role, anchor=(0.5, 1)),
         ]
-    if len(tiles) > 1:
+        layers += [Later("added", layer) for layer in drawn] if place[1] else drawn
+    if len(gains):
         arrows = np.array([(0.9, 0.5, 1.26, 0.5), (2.1, 0.9, 2.1, 1.4)]) * side
         layers.append(Lines(arrows, "truth", width=2.5, arrows=True))
     boxes = np.array([np.r_[pitch * place, pitch * place + side] for place in tiles])

@@ -14,10 +14,10 @@ from algorithms.pipeline import Array, Run
 from algorithms.pipeline.picture import INPUT
 from gui.lessons.dpm.chosen import choose, window_page
 from gui.lessons.shared.filters import PART, ROOT
-from gui.shell.sheets import Canvas, Column, PictureCanvas, Plot, Row, Sheet, Timeline, picture_of
+from gui.shell.sheets import Canvas, PictureCanvas, Row, Sheet, Timeline, picture_of
 from gui.state.actions import Reply
 from gui.state.selection import Selection
-from gui.views import Axis, Bars, Boxes, Glyphs, Grid, Layer, Picture, tint
+from gui.views import Boxes, Glyphs, Grid, Layer, Picture, tint
 from gui.views.contact_sheet import around
 
 _TILES = 4  # levels in the thumbnail
@@ -44,42 +44,30 @@ def _sheet(run: Run, selection: Selection, anatomy: Anatomy) -> Sheet:
         cols, rows = size * zoom
         return Canvas(
             name,
-            f"The {who} level {index + 1}: {cols} × {rows} cells",
+            f"The {who} {cols} × {rows} cells",
             picture_of(run, 0.55),
             feature_glyphs(run, index, anatomy.position * zoom, size * zoom),
             Grid(box, rows, cols),
             outline,
-            extent=around(box, 0.04),
+            focus=around(box, 0.04),
             camera="root",
         )
 
     def seek(index: int) -> Reply:
         return move(level=index + octave)
 
-    pair = Row(
-        close_up("coarse", level, 1, "root sees", root),
-        close_up("fine", finer, 2, "parts see", Boxes(anatomy.anchor_boxes, PART)),
-    )
-    widths = np.array([each.cells[0] for each in pyramid.levels])
-    levels = Plot(
-        "levels",
-        "Cells across each level",
-        Bars(np.arange(len(widths)) + 1, widths),
-        Bars(finer + 1, widths[finer], PART, labels=["parts"]),
-        Bars(level + 1, widths[level], ROOT, labels=["root"]),
-        x=Axis(whole=True),
-        y=Axis(range=(0, widths[0] * 1.45), ticks={0: "0", widths[0]: str(widths[0])}),
-        pick=lambda at: move(level=round(at[0]) - 1),
-    )
+    coarse = close_up("coarse", level, 1, "root sees", root)
+    fine = close_up("fine", finer, 2, "parts see", Boxes(anatomy.anchor_boxes, PART))
     formula = (
-        f"{tint('root', ROOT)}: {size[0]} × {size[1]} cells of "
+        f"{tint('root', ROOT)}: level {level + 1}, {size[0]} × {size[1]} cells of "
         f"{tint(f'{anatomy.coarse.stride:.1f}', ROOT)} px = {covers} &emsp; "
         f"{tint('parts', PART)}: level {level + 1} − {octave} = {finer + 1}, "
-        f"one octave finer, with cells of {tint(f'{anatomy.fine.stride:.1f}', PART)} px"
+        f"with cells of {tint(f'{anatomy.fine.stride:.1f}', PART)} px"
     )
-    timeline = Timeline(finer, len(pyramid.root_levels), "level", seek, rate=4, first=octave + 1)
-    layout = Row((Column((picture, 5), (levels, 2)), 2), (pair, 3))
-    return Sheet(layout, formula, timeline, first=("picture", "coarse", "fine"))
+    count = len(pyramid.root_levels)
+    timeline = Timeline(finer, count, "level", seek, 4, first=octave + 1, beats=range(count))
+    layout = Row((picture, 4), (coarse, 3), (fine, 3), fixed=True)
+    return Sheet(layout, formula, timeline, lead="fine", facts={"levels": len(pyramid.levels)})
 
 
 def _thumbnail(run: Run) -> Sequence[Layer]:

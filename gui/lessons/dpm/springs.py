@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from algorithms.boxes import clip
+from algorithms.boxes import clip, iou
 from algorithms.boxes.geometry import box_at
 from algorithms.boxes.nms import NMS
 from algorithms.dpm.anatomy import Anatomy, Window, dissect
 from algorithms.dpm.hypotheses import BOXES, PARTS
 from algorithms.dpm.model import FILTERS
-from algorithms.dpm.places import centres
+from algorithms.dpm.places import best_window, centres
 from algorithms.dpm.scoring import TRANSFORM
 from algorithms.pipeline import Array, Run
 from algorithms.pipeline.picture import INPUT
@@ -28,6 +28,7 @@ from gui.views import (
     Boxes,
     Drag,
     Label,
+    Later,
     Layer,
     Lines,
     Points,
@@ -44,6 +45,7 @@ _SNAP = 0.35  # s that a released part takes to spring back
 _OVERSHOOT = 1.7  # It passes its place by a tenth of the way.
 _ROOM = 0.1  # around the root, as a share of its longer side
 _WORTH_SPAN = 1.0  # How far below its best the colours of a part's worth reach.
+_EXAMPLES = 6
 _EDGES = ("left", "top", "right", "bottom")
 
 
@@ -75,8 +77,10 @@ def _sheet(
     windows, kept, timeline = run[PARTS].windows, run[NMS].kept, None
     if len(windows):
         rank = int((windows == anatomy.window).all(axis=1).argmax())
-        timeline = Timeline(rank, len(windows), "candidate", _seek, rate=4)
+        timeline = Timeline(rank, len(windows), "candidate", _seek, rate=1, beats=kept.tolist())
     pose = _Pose(anatomy, anatomy, chosen_part(anatomy, selection))
+    if selection[CHOSEN_PART] is None and len(anatomy.springs):
+        pose = replace(pose, part=int(_stretches(anatomy).argmax()))
     if (pulled := selection[PULLED]) and pulled[0] < len(anatomy.springs):
         pose = _Pose(anatomy, anatomy.moved(pulled[0], np.array(pulled[1:])), pulled[0])
     roots, middles = run[PARTS].detections.boxes[kept], centres(run[PARTS].filter_boxes[kept, 0])
@@ -95,6 +99,28 @@ def _sheet(
     )
     close_up, plot, formula = draw(run, pose)
     return Sheet(Row((close_up, 3), (Column(picture, plot), 2)), formula, timeline)
+
+
+def _stretches(anatomy: Anatomy) -> Array:
+    """Give (parts,) cells from each anchor."""
+    return np.hypot(*(anatomy.placements - anatomy.anchors).T)
+
+
+def _telling(measure: Callable[[Run, Anatomy], float], run: Run) -> Window:
+    """Of a few sure detections, the one that has most of what a page is about."""
+    kept, scores = run[NMS].kept[:_EXAMPLES], run[NMS].detections.scores[:_EXAMPLES]
+    halfway = (scores.max(initial=-np.inf) + float(run.settings["score_threshold"])) / 2
+    windows = [Window(*map(int, each)) for each in run[PARTS].windows[kept[scores >= halfway]]]
+    return max(windows or [best_window(run)], key=lambda each: measure(run, dissect(run, each)))
+
+
+def _stretch(run: Run, anatomy: Anatomy) -> float:
+    return float(_stretches(anatomy).sum())
+
+
+def _correction(run: Run, anatomy: Anatomy) -> float:
+    root = clip(anatomy.root_box, *run[INPUT].size)
+    return -float(iou(root, anatomy.predicted_box(run[INPUT].size, True)[0]))
 
 
 def _seek(index: int) -> Reply:
@@ -172,7 +198,9 @@ def _springs(run: Run, pose: _Pose) -> tuple[Canvas, Plot, str]:
             f"appearance {signed(now.appearance[part], PART)}, spring "
             f"{signed(-now.deformation[part], SPRING)}, {worse}its best place"
         )
-    return pose.close_up(run, caption, *held, *puppet(now, part), score), plot, formula
+    at_rest = puppet(replace(now, placements=now.anchors), part)
+    moving = [Later("settle", *pair) for pair in zip(puppet(now, part), at_rest, strict=True)]
+    return pose.close_up(run, caption, *held, *moving, Later("settle", score)), plot, formula
 
 
 def _puppets(run: Run, anatomy: Anatomy) -> Sequence[Layer]:
@@ -194,11 +222,11 @@ def _prediction(run: Run, pose: _Pose) -> tuple[Canvas, Plot, str]:
         Boxes(now.part_boxes[pose.part : pose.part + 1], CHOSEN),
         Points(centres(now.part_boxes), PART, size=9, name="part centres"),
         Boxes(root, ROOT, name="root"),
-        Boxes(box, width=4, name="predicted"),
-        Lines(np.c_[starts, ends], "truth", arrows=True),
+        Later("predict", Boxes(box, width=4, name="predicted"), before=Boxes(root, ROOT)),
+        Later("predict", Lines(np.c_[starts, ends], "truth", width=3, arrows=True)),
     )
     outwards = (box - root) * (-1, -1, 1, 1)
-    reach = max(float((root[2:] - root[:2]).max()) * 0.25, float(np.abs(outwards).max()) * 1.4, 1)
+    reach = max(float((root[2:] - root[:2]).max()) * 0.1, float(np.abs(outwards).max()) * 1.4, 1)
     plot = Plot(
         "plot",
         "Pixels that each edge moves outwards",
@@ -223,5 +251,16 @@ def _roots_and_boxes(run: Run, anatomy: Anatomy) -> Sequence[Layer]:
     return [picture_of(run, 0.25), Boxes(roots, ROOT), Boxes(boxes)]
 
 
-SPRINGS_PAGE = window_page(partial(_sheet, _springs), _puppets, (TRANSFORM, FILTERS), (PULLED,))
-BOXES_PAGE = window_page(partial(_sheet, _prediction), _roots_and_boxes, selection=(PULLED,))
+SPRINGS_PAGE = window_page(
+    partial(_sheet, _springs),
+    _puppets,
+    (TRANSFORM, FILTERS),
+    (PULLED,),
+    partial(_telling, _stretch),
+)
+BOXES_PAGE = window_page(
+    partial(_sheet, _prediction),
+    _roots_and_boxes,
+    selection=(PULLED,),
+    example=partial(_telling, _correction),
+)

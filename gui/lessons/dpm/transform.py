@@ -27,10 +27,11 @@ from gui.shell.sheets import (
     playhead,
 )
 from gui.state.selection import Followed, Selection
-from gui.views import Axis, Boxes, Curve, Layer, Lines, Points, number, plural, tint
+from gui.views import Axis, Boxes, Curve, Layer, Lines, Points, number, plural, terms, tint
 
 ANCHOR = Followed("anchor")
 _REACH = 10  # cells shown on each side of the part's anchor
+_ASIDE = 4  # cells from there to the anchor that the page opens on, so that its part has to move
 _ARROW_EVERY = 2  # cells: those that a root can anchor a part at
 _SAMPLES = 6  # points of a curve to a cell
 
@@ -46,6 +47,7 @@ def _sheet(run: Run, selection: Selection, anatomy: Anatomy) -> Sheet:
     corner, shape = anatomy.fine.padded.corner, np.array(response.shape[::-1])
     anchor = np.clip(anatomy.anchors[part] - corner, 0, shape - 1)
     first, end = np.maximum(anchor - _REACH, 0), np.minimum(anchor + _REACH + 1, shape)
+    anchor = np.maximum(anchor - (_ASIDE, 0), first)
     if point := ANCHOR.at(selection):
         wanted = anatomy.moved(part, np.array(point)).placements[part] - corner
         anchor = np.clip(wanted, first, end - 1)
@@ -59,16 +61,23 @@ def _sheet(run: Run, selection: Selection, anatomy: Anatomy) -> Sheet:
 
     source = spread.sources[anchor[1], anchor[0]]
     extent = np.r_[pixel(first - 0.5), pixel(end - 0.5)]
-    levels = span(response[first[1] : end[1], first[0] : end[0]])
+    levels = span(response[first[1] : end[1], first[0] : end[0]], 0.25)
     line = response[anchor[1], first[0] : end[0]]
     timeline = playhead(
-        selection, TRANSFORM, len(line), "parabola", default=len(line) * 2 // 3, rate=1.5, first=0
+        selection,
+        TRANSFORM,
+        len(line),
+        "parabola",
+        default=len(line) * 2 // 3,
+        rate=1.5,
+        first=0,
+        beats=range(len(line)),
     )
     here = np.array([first[0] + timeline.index, anchor[1]])
     cell = np.r_[pixel(here - 0.5), pixel(here + 0.5)]
     picture = near_anchor(
         "picture",
-        f"Part {part + 1}'s response, near its anchor",
+        f"Before: part {part + 1}'s response",
         on_parts(anatomy, response, "response", levels),
         Boxes((extent[0], cell[1], extent[2], cell[3]), "truth", solid=True, name="the row"),
         Boxes(cell, ROOT, width=3),
@@ -78,7 +87,7 @@ def _sheet(run: Run, selection: Selection, anatomy: Anatomy) -> Sheet:
     ends = spread.sources[starts[:, 1], starts[:, 0]]
     moves = near_anchor(
         "spread",
-        "Spread, and the best moves",
+        "After: spread, with the best moves",
         on_parts(anatomy, spread.values, "spread", levels),
         Lines(np.c_[pixel(starts), pixel(ends)], "truth", width=1.2, arrows=True, opacity=0.8),
         Lines(np.r_[pixel(anchor), pixel(source)], SPRING, width=3.5, arrows=True),
@@ -87,13 +96,14 @@ def _sheet(run: Run, selection: Selection, anatomy: Anatomy) -> Sheet:
     plot, story = _envelope(line, spring, timeline)
     found, best = response[source[1], source[0]], spread.values[anchor[1], anchor[0]]
     dx, dy = (number(each, sign=bool(each)) for each in source - anchor)
-    formula = (
-        f"{story}<br>From {tint('this anchor', SPRING)} the best move is ({dx}, {dy}): "
+    formula = terms(
+        f"From {tint('this anchor', SPRING)} the best move is ({dx}, {dy}): "
         f"response {signed(found, CHOSEN)} &ensp;spring {signed(best - found, SPRING)} &ensp;= "
-        f"{number(best, 2)}"
+        f"{number(best, 2)}",
+        f"<br>{story}",
     )
     parts = Slider("parts", "Part", part, len(anatomy.springs), CHOSEN_PART.to)
-    return Sheet(Column(Row((picture, 3), (plot, 4), (moves, 3)), parts), formula, timeline)
+    return Sheet(Column(Row(picture, moves, plot, fixed=True), parts), formula, timeline)
 
 
 def _tile(run: Run, anatomy: Anatomy) -> Sequence[Layer]:
@@ -122,7 +132,7 @@ def _envelope(line: Array, spring: Array, timeline: Timeline) -> tuple[Plot, str
 
     plot = Plot(
         "plot",
-        "Along the row: one parabola a cell, the lowest wins",
+        "Along the row, the lowest cost wins",
         *(Curve(across, heights(each), "neutral", width=1) for each in now.members[:-1]),
         *(
             Curve(across, heights(each), "rejected", width=1.5, dashed=True, name="hidden")
