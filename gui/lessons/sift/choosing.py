@@ -18,6 +18,7 @@ EXACT = Field[tuple[str | None, int]]("exact", (None, 0))
 NUDGE = Field[tuple[int, int]]("nudge", (0, 0))  # From the extremum to the sample on show.
 _LEGIBLE_SIGMA = 5.0  # The lesson opens on a strong keypoint that is about this large, or larger.
 _ROOM = 10  # And that has so many σ of picture around it, for its descriptor's grid.
+_TOLD = 12  # Playback visits so many of the largest points.
 
 
 class Spot(NamedTuple):
@@ -45,6 +46,11 @@ def spot_of(points: Points, index: int, angles: Array | None = None) -> Spot:
     return Spot(x, y, points.sigmas[index], 0.0 if angles is None else angles[index])
 
 
+def opening_on(selection: Selection, example: Spot) -> Selection:
+    """A page's own example, until the user chooses a spot."""
+    return selection if selection[SPOT] else selection.after(SPOT.to(example))
+
+
 def keypoint_timeline(
     run: Run, selection: Selection, step: str, points: Points,
     noun: str = "keypoint", angles: Array | None = None,
@@ -63,7 +69,8 @@ def keypoint_timeline(
     def seek(index: int) -> Reply:
         return _move_to(spot_of(points, index, angles), (own_key, index))
 
-    return Timeline(min(index, len(points) - 1), len(points), noun, seek)
+    beats = np.sort(np.argsort(points.sigmas)[-_TOLD:]).tolist()
+    return Timeline(min(index, len(points) - 1), len(points), noun, seek, rate=1, beats=beats)
 
 
 def pick_spot(point: Point) -> Reply:

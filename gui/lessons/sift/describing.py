@@ -10,7 +10,7 @@ from algorithms.pipeline.picture import INPUT
 from algorithms.sift import patches
 from algorithms.sift.descriptors import DESCRIPTORS, ORIENTATION
 from algorithms.sift.kernels import BINS, CELLS, ORIENTATION_BINS
-from algorithms.sift.keypoints import EXTREMA, FILTERING, KEPT, REFINEMENT
+from algorithms.sift.keypoints import FILTERING
 from algorithms.sift.scale_space import OCTAVES
 from gui.lessons.sift import drawing
 from gui.lessons.sift.choosing import keypoint_timeline, pick_spot, point_at_spot
@@ -33,6 +33,7 @@ from gui.views import (
     Bars,
     Boxes,
     HeatMap,
+    Later,
     Layer,
     Lines,
     Points,
@@ -92,7 +93,8 @@ def _orientation_sheet(run: Run, selection: Selection) -> Sheet:
         f"{number(needed, 0)}, which gives {plural(len(angles), 'direction')}: "
         f"{tint(directions, 'current')}"
     )
-    return Sheet(Row(picture, Column((patch, 3), (plot, 2))), formula, timeline)
+    layout = Row(patch, Column(plot, picture, fixed=True))
+    return Sheet(layout, formula, timeline, lead="patch", facts={"directions": directions})
 
 
 def _votes(patch: patches.Gradients, shown: int, angles: Array) -> Canvas:
@@ -114,10 +116,11 @@ def _votes(patch: patches.Gradients, shown: int, angles: Array) -> Canvas:
         "Gradients around it, weighted by nearness",
         HeatMap(patch.pixels, around(radius), palette="grey", levels=(0, 400), legend=False,
                 numbers=False, name="L"),
-        Lines(arrows[visible & (patch.bins != shown)], "neutral", width=1, arrows=True),
-        Lines(arrows[visible & (patch.bins == shown)], "tint2", arrows=True,
+        Lines(arrows[visible & (patch.bins != shown)], "truth", width=1.5, arrows=True),
+        Lines(arrows[visible & (patch.bins == shown)], "tint2", width=3, arrows=True,
               name=f"vote for {shown * _BIN_WIDTH:.0f}°"),
-        Lines(np.c_[0 * ends, ends], "current", width=3, arrows=True, name="direction"),
+        Later("winner",
+              Lines(np.c_[0 * ends, ends], "current", width=5, arrows=True, name="direction")),
         hover=lambda point: BIN.to(point and bin_at(point)),
     )  # fmt: skip
 
@@ -142,20 +145,24 @@ def _descriptors_sheet(run: Run, selection: Selection) -> Sheet:
     down, across = divmod(cell, CELLS)
     frame = patches.descriptor_frame(result, index)
     cells = [(_SQUARE + np.array([x, y, 0])) @ frame.T for y, x in np.ndindex(CELLS, CELLS)]
+    middle, side = frame @ (CELLS / 2, CELLS / 2, 1), np.hypot(*frame[:, 0])
+    upright = [
+        middle + (_SQUARE[:, :2] + (x, y) - CELLS / 2) * side for y, x in np.ndindex(CELLS, CELLS)
+    ]
     picture = PictureCanvas(
         "picture",
-        "The grid takes the keypoint's place, size and direction",
+        "The grid turns and grows with the keypoint",
         picture_of(run, 0.15),
         Points(drawing.thinned(result.points.centres), "kept", size=3, name="keypoints"),
-        Polygons(cells, "current", width=1.6),
-        Polygons([cells[cell]], "tint2", fill=0.3),
+        Later("turn", Polygons(cells, "current", width=1.6), before=Polygons(upright, "current")),
+        Later("turn", Polygons([cells[cell]], "tint2", fill=0.3)),
         Lines(np.array([[2, 2, 1], [4.8, 2, 1]]) @ frame.T, "current", width=3, arrows=True),
         pick=pick_spot,
     )
     pixels = patches.turned_patch(run[INPUT].image, result, index)
     patch = Canvas(
         "patch",
-        "Turned to point right: 8 directions in each of 16 cells",
+        "Turned to point right: 16 cells × 8 directions",
         *drawing.described_patch(pixels, vector, "kept"),
         Lines(drawing.star_segments(vector)[cell], "tint2", width=3),
         Boxes([across, down, across + 1, down + 1], "tint2"),
@@ -167,7 +174,7 @@ def _descriptors_sheet(run: Run, selection: Selection) -> Sheet:
     over = unclipped > cap
     plot = Plot(
         "plot",
-        "The 128 numbers at length 1, and what the cap cuts off",
+        "The 128 numbers, and what the cap cuts off",
         Bars(places, np.minimum(unclipped, cap), "kept"),
         Bars(places[own], np.minimum(unclipped[own], cap), "tint2"),
         Bars(places[over], unclipped[over], "rejected", base=cap),
@@ -180,7 +187,8 @@ def _descriptors_sheet(run: Run, selection: Selection) -> Sheet:
         f"length 1 again.<br>This cell becomes "
         + tint("  ".join(f"{value:.2f}" for value in vector[own]), "tint2")
     )
-    return Sheet(Row(picture, Column((patch, 3), (plot, 2))), formula, timeline)
+    layout = Row(patch, Column((picture, 3), (plot, 2), fixed=True))
+    return Sheet(layout, formula, timeline, lead="patch")
 
 
 def _show_cell(point: Point) -> Reply:
@@ -195,8 +203,11 @@ def _result_thumbnail(run: Run) -> Sequence[Layer]:
 def _result_sheet(run: Run, selection: Selection) -> Sheet:
     result, octave = run[DESCRIPTORS], selection[OCTAVE]
     points = result.points
-    shown = points if octave is None else points[points.samples[:, 0] == octave]
-    layers = [picture_of(run, 0.25), Boxes(shown.boxes, width=1.5)]
+    among = np.full(len(points), True) if octave is None else points.samples[:, 0] == octave
+    shown, angles = points[among], result.angles[among]
+    bold = drawing.largest(shown)
+    layers = [picture_of(run, 0.35), blobs(shown), hands(shown, angles)]
+    layers += [blobs(shown[bold], width=2.5), hands(shown[bold], angles[bold], width=2.5)]
     timeline, formula = None, ""
     if len(points):
         timeline = keypoint_timeline(run, selection, RESULT, points, angles=result.angles)
@@ -209,25 +220,17 @@ def _result_sheet(run: Run, selection: Selection) -> Sheet:
         )
     caption = plural(len(shown), "keypoint") + ("" if octave is None else f" in octave {octave}")
     picture = PictureCanvas("picture", caption, *layers, pick=pick_spot)
-    settled = int((run[REFINEMENT].fates == KEPT).sum())
-    counts = [len(run[EXTREMA].points), settled, len(run[FILTERING].kept), len(points)]
-    funnel = Plot(
-        "funnel",
-        "From extrema to descriptors",
-        Bars(range(4), counts, "kept", labels=[f"{count:,}" for count in counts]),
-        x=Axis(ticks=dict(enumerate(("extrema", "settled", "kept", "directed")))),
-        y=Axis(range=(0, max(*counts, 1) * 1.25)),
-    )
     each = np.bincount(points.samples[:, 0], minlength=len(run[OCTAVES].images))
     sizes = Plot(
         "sizes",
-        "Most are small",
+        "Keypoints by size",
         Bars(range(len(each)), each, "kept", labels=[f"{count:,}" for count in each]),
-        x=Axis("octave", whole=True),
+        x=Axis("octave: small to large", whole=True),
         y=Axis(range=(0, each.max(initial=1) * 1.25)),
         hover=lambda point: OCTAVE.to(point and round(point[0])),
     )
-    return Sheet(Row((picture, 3), (Column(funnel, sizes), 2)), formula, timeline)
+    facts = {"keypoints": plural(len(points), "keypoint")}
+    return Sheet(Row((picture, 3), (sizes, 1)), formula, timeline, facts=facts)
 
 
 ORIENTATION_PAGE = Page(_orientation_sheet, _orientation_thumbnail, point_at=point_at_spot)

@@ -28,6 +28,11 @@ def blobs(points: Points, role: str = "kept", name: str = "", width: float = 1.5
     return Circles(shown.centres, BLOB_RADIUS * shown.sigmas, role, width=width, name=name)
 
 
+def largest(points: Points) -> Array:
+    """Give the indices of those to draw boldly: a crowd gets hairlines, lost on the back row."""
+    return np.argsort(points.sigmas)[-80:]
+
+
 def hands(points: Points, angles: Array, role: str = "kept", width: float = 1.5) -> Layer:
     """A line from each keypoint's centre to its circle, in its direction."""
     reach = BLOB_RADIUS * points.sigmas[:, None] * np.c_[np.cos(angles), np.sin(angles)]
@@ -62,7 +67,7 @@ def described_patch(patch: Array, vector: Array, role: str) -> list[Layer]:
     return [
         Picture(patch, GRID_BOX, dim=0.3, numbers=False),
         Grid(GRID_BOX, CELLS, CELLS, opacity=0.6),
-        Lines(star_segments(vector), role, width=2),
+        Lines(star_segments(vector), role, width=3),
     ]
 
 

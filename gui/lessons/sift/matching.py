@@ -12,7 +12,13 @@ from algorithms.sift.patches import turned_patch
 from algorithms.sift.points import BLOB_RADIUS
 from algorithms.sift.ransac import CONFIDENCE, RANSAC, Ransac, draws_needed, replay_draw
 from algorithms.sift.second import SECOND
-from gui.lessons.sift.choosing import SPOT, keypoint_timeline, pick_spot, point_at_spot, spot_of
+from gui.lessons.sift.choosing import (
+    keypoint_timeline,
+    opening_on,
+    pick_spot,
+    point_at_spot,
+    spot_of,
+)
 from gui.lessons.sift.drawing import Pair, described_patch, highlight, thinned
 from gui.lessons.sift.second import under_chooser
 from gui.shell.sheets import Canvas, Column, Page, Plot, Row, Sheet, playhead
@@ -24,6 +30,7 @@ from gui.views import (
     Circles,
     Curve,
     Label,
+    Later,
     Layer,
     Lines,
     Picture,
@@ -32,6 +39,7 @@ from gui.views import (
     Rule,
     number,
     plural,
+    terms,
     tint,
 )
 
@@ -52,21 +60,24 @@ def _neighbours_sheet(run: Run, selection: Selection) -> Sheet:
     if not len(result.ratios):
         both = Canvas("pair", "Too few keypoints to compare", *pair.pictures(0))
         return Sheet(under_chooser(run, Row(both)))
-    if not selection[SPOT]:
-        clearest = int((result.ratios / np.minimum(ours.points.sigmas, 3)).argmin())
-        selection = selection.after(SPOT.to(spot_of(ours.points, clearest, ours.angles)))
+    clearest = int((result.ratios / np.minimum(ours.points.sigmas, 3)).argmin())
+    selection = opening_on(selection, spot_of(ours.points, clearest, ours.angles))
     timeline = keypoint_timeline(run, selection, NEIGHBOURS, ours.points, angles=ours.angles)
     index = timeline.index
     patches = [
         Canvas("chosen", "Chosen", *_patch(pair.first, ours, index, "current"), zoomable=False)
     ]
     dots = np.vstack([thinned(ours.points.centres), thinned(pair.place(theirs.points.xy))])
-    marks = [*pair.pictures(), Points(dots, "neutral", size=2.5)]
+    marks = [*pair.pictures(), Points(dots, "neutral", size=2, opacity=0.6)]
     for rank, (name, role) in enumerate(_RANKS):
         other, distance = result.indices[index, rank], result.distances[index, rank]
         link = pair.links(ours.points.xy[index], theirs.points.xy[other])
         radius = BLOB_RADIUS * theirs.points.sigmas[other] * pair.zoom
-        marks += [Lines(link, role, dashed=bool(rank)), Circles(link[2:], radius, role)]
+        line, start = (
+            Lines(at, role, width=4, dashed=bool(rank)) for at in (link, link[[0, 1] * 2])
+        )
+        cue = f"link{rank}"
+        marks += [Later(cue, line, before=start), Later(cue, Circles(link[2:], radius, role))]
         caption, layers = f"{name}: {distance:.3f}", _patch(pair.second, theirs, other, role)
         patches.append(Canvas(f"neighbour{rank}", caption, *layers, zoomable=False))
     marks += highlight(ours.points, index)[1:]
@@ -79,7 +90,12 @@ def _neighbours_sheet(run: Run, selection: Selection) -> Sheet:
     if result.right is not None:
         word, role = ("right", "kept") if result.right[index] else ("wrong", "rejected")
         formula += f". The nearest is {tint(word, role)}."
-    return Sheet(under_chooser(run, Row((both, 9), (Column(*patches), 2))), formula, timeline)
+    return Sheet(
+        under_chooser(run, Row((both, 4), (Column(*patches, fixed=True), 1))),
+        formula,
+        timeline,
+        facts={"descriptors": len(theirs.points)},
+    )
 
 
 def _patch(image: Array, features: Descriptors, index: int, role: str) -> list[Layer]:
@@ -97,8 +113,12 @@ def _matching_sheet(run: Run, selection: Selection) -> Sheet:
     links, known = pair.links(result.first_xy, result.second_xy), result.right is not None
     good = np.ones(len(links), bool) if result.right is None else result.right
     names = ("right", "wrong") if known else ("matches", "")
-    layers = *pair.pictures(), *_links(links, good, *names)
-    both = Canvas("pair", "The matches that clearly win", *layers)
+    nearest = run[SECOND].features.points.xy[neighbours.indices[:, 0]]
+    every = thinned(pair.links(run[DESCRIPTORS].points.xy[: len(nearest)], nearest), _MOST_LINKS)
+    before = Lines(every, "neutral", width=1, name="some nearest neighbours")
+    kept, wrong = _links(links, good, *names)
+    layers = *pair.pictures(), Later("test", kept, before), Later("test", wrong)
+    both = Canvas("pair", "Matches between the two pictures", *layers)
 
     better = result.passed if neighbours.right is None else neighbours.right
     lower, upper = (np.histogram(neighbours.ratios[b], _RATIO_BINS)[0] for b in (better, ~better))
@@ -109,7 +129,7 @@ def _matching_sheet(run: Run, selection: Selection) -> Sheet:
         "Every keypoint's ratio",
         Bars(centres, lower, "kept", width=width, name=names[0]),
         Bars(centres, lower + upper, "rejected", base=lower, width=width, name=names[1]),
-        Rule(x=result.max_ratio, label=f"max_ratio {result.max_ratio:g}", width=2.5),
+        Rule(x=result.max_ratio, label=f"{result.max_ratio:g}", width=2.5),
         x=Axis("ratio", (0, 1.01)),
         y=Axis("keypoints"),
         pick=lambda point: SetParameters({"max_ratio": min(max(round(point[0], 2), 0.1), 1.0)}),
@@ -123,7 +143,8 @@ def _matching_sheet(run: Run, selection: Selection) -> Sheet:
             f": {tint(int(good.sum()), 'kept')} of the {better.sum():,} right ones, and "
             f"{tint(int((~good).sum()), 'rejected')} of the {(~better).sum():,} wrong"
         )
-    return Sheet(under_chooser(run, Row((both, 7), (plot, 3))), formula)
+    facts = {"kept": len(links), "all": len(result.passed), "ratio": result.max_ratio}
+    return Sheet(under_chooser(run, Row((both, 7), (plot, 3))), formula, facts=facts)
 
 
 def _ransac_thumbnail(run: Run) -> Sequence[Layer]:
@@ -140,7 +161,8 @@ def _ransac_sheet(run: Run, selection: Selection) -> Sheet:
         plot = Plot("plot", "", Label(0.5, 0.5, "A draw needs four matches", "muted"))
         return Sheet(under_chooser(run, Row((both, 3), plot)))
     frames = draws if result.outline is None else draws + 1
-    timeline = playhead(selection, RANSAC, frames, "draw", default=-1)
+    beats = [*range(4), *np.unique(result.leaders).tolist(), frames - 1]  # Each new best.
+    timeline = playhead(selection, RANSAC, frames, "draw", default=-1, rate=1, beats=beats)
     frame = timeline.index
     if frame == draws and result.outline is not None:
         agree, marks = result.inliers, _outline(pair.place(result.outline), "current")
@@ -151,7 +173,7 @@ def _ransac_sheet(run: Run, selection: Selection) -> Sheet:
         marks.append(Lines(links[draw.sample], "current", width=3, name="the four drawn"))
         marks.append(Points(links[draw.sample], "current"))
         formula = _verdict(result, frame)
-    layers = *pair.pictures(), *_links(links, agree, "agree", "do not"), *marks
+    layers = *pair.pictures(), *_links(links, agree, "inliers", "outliers"), *marks
     both = Canvas("pair", "The matches that agree on one view", *layers)
     numbers, upto = np.arange(1, draws + 1), slice(frame + 1)
     plot = Plot(
@@ -164,7 +186,8 @@ def _ransac_sheet(run: Run, selection: Selection) -> Sheet:
         y=Axis("agree", (-0.08 * len(links), len(links) * 1.08)),
         pick=lambda point: timeline.seek(max(round(point[0]) - 1, 0)),
     )
-    return Sheet(under_chooser(run, Row((both, 3), plot)), formula, timeline)
+    facts = {"matches": plural(len(links), "match")}
+    return Sheet(under_chooser(run, Row((both, 3), plot)), formula, timeline, facts=facts)
 
 
 def _links(links: Array, good: Array, good_name: str, bad_name: str) -> list[Layer]:
@@ -172,9 +195,9 @@ def _links(links: Array, good: Array, good_name: str, bad_name: str) -> list[Lay
     shown = thinned(np.arange(len(links)), _MOST_LINKS)
     part = f" ({len(shown)} of {len(links):,} drawn)" if len(shown) < len(links) else ""
     return [
-        Lines(links[shown[good[shown]]], "kept", width=1, opacity=0.8,
+        Lines(links[shown[good[shown]]], "kept", width=1.5, opacity=0.8,
               name=f"{good.sum():,} {good_name}{'' if bad_name else part}"),
-        Lines(links[shown[~good[shown]]], "rejected", width=1, dashed=True,
+        Lines(links[shown[~good[shown]]], "rejected", width=2, dashed=True,
               name=bad_name and f"{(~good).sum():,} {bad_name}{part}"),
     ]  # fmt: skip
 
@@ -206,11 +229,11 @@ def _summary(result: Ransac) -> str:
     share = float(result.inliers.mean())
     error = result.corner_error
     off = "" if error is None else f" The corners are {error:.2f} px from the truth."
-    return (
+    return terms(
         f"Refitted to all who agree: {tint(result.inliers.sum(), 'kept')} of "
-        f"{plural(len(result.inliers), 'match')}.{off}<br>"
+        f"{plural(len(result.inliers), 'match')}.{off}<br>",
         f"A clean draw is {CONFIDENCE:.1%} sure after log({1 - CONFIDENCE:.3f}) / "
-        f"log(1 − {share:.2f}<sup>4</sup>) = {draws_needed(share):,} draws"
+        f"log(1 − {share:.2f}<sup>4</sup>) = {draws_needed(share):,} draws",
     )
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from algorithms.pipeline import Array, Key, Run
 from algorithms.pipeline.picture import INPUT
+from algorithms.sift.keypoints import FILTERING
 from algorithms.sift.points import BLOB_RADIUS
 from algorithms.sift.scale_space import (
     DIFFERENCES,
@@ -44,7 +45,6 @@ from gui.views import (
     HeatMap,
     Label,
     Layer,
-    Lines,
     Points,
     Rule,
     number,
@@ -56,13 +56,13 @@ _LARGEST = 1400  # px. A larger layer is shown by every second or third sample.
 _D_REACH = 20.0  # Grey levels at the ends of the colour bar; all layers share it.
 _D_ENDS = f"−{_D_REACH:g} bright blob", f"+{_D_REACH:g} dark"
 _large_layers, _mosaics = Memo[Array](2), Memo[Array](2)
-_Explained = tuple[list[Layer], Plot, str]  # Marks for the large picture, a plot and the formula.
+_Explained = tuple[list[Layer], Plot | None, str]  # Marks on the large picture, a plot, a formula.
 
 
 @dataclass(frozen=True)
 class _Stacks:
     step: Key[Octaves | Differences]
-    start: tuple[int, int]  # The octave and layer to open on.
+    start: Callable[[Run], tuple[int, int]]  # The octave and layer to open on.
     raster: partial[HeatMap]
     explain: Callable[[Run, int, int, Spot], _Explained]  # for an octave and a layer
 
@@ -75,8 +75,11 @@ class _Stacks:
         if not stacks:
             return nothing(picture_of(run))
         across = len(stacks[0])
-        count, start = len(stacks) * across, self.start[0] * across + self.start[1]
-        timeline = playhead(selection, self.step, count, "layer", default=start, rate=3, row=across)
+        count, start = len(stacks) * across, int(np.dot(self.start(run), (across, 1)))
+        rising = [frame for frame in range(count) if frame % across < run[OCTAVES].layers]
+        timeline = playhead(
+            selection, self.step, count, "layer", default=start, rate=3, row=across, beats=rising
+        )
         octave, layer = divmod(timeline.index, across)
         stack, spacing = stacks[octave], run[OCTAVES].spacings[octave]
         every, key = math.ceil(max(stack.shape) / _LARGEST), (run.keys[self.step], timeline.index)
@@ -86,8 +89,9 @@ class _Stacks:
         caption = f"Octave {octave}, layer {layer}: {stack.shape[2]} × {stack.shape[1]} samples"
         raster, extent = self.raster(values, box), (0, 0, *run[INPUT].size)
         large = PictureCanvas("large", caption, raster, *marks, extent=extent, pick=pick_spot)
-        layout = Row(self._contact(run, timeline), Column((large, 3), (plot, 2)))
-        return Sheet(layout, formula, timeline)
+        contact = self._contact(run, timeline)
+        layout = Row((large, 3), (Column(plot, contact), 2)) if plot else Row(large, contact)
+        return Sheet(layout, formula, timeline, lead="large" if plot else "contact")
 
     def _contact(self, run: Run, timeline: Timeline) -> Canvas:
         stacks, across = run[self.step].images, timeline.row
@@ -107,33 +111,27 @@ class _Stacks:
 
         current = Boxes(np.r_[corner, corner + size], "current", width=3)
         layers = self.raster(mosaic, legend=False), *labels, current
-        return Canvas("contact", "Each row is an octave; the numbers are σ", *layers, pick=pick)
+        return Canvas("contact", "A row an octave; the numbers are σ", *layers, pick=pick)
 
 
 def _explain_blur(run: Run, octave: int, layer: int, spot: Spot) -> _Explained:
     octaves = run[OCTAVES]
-    sigma, width = float(octaves.sigma(octave, layer)), run[INPUT].size[0]
-
-    def profile(octave: int, layer: int) -> tuple[Array, Array]:
-        # A view of the row would keep the whole octave alive, long after its settings.
-        values = octaves.images[octave][layer, sample_at(octaves, octave, *spot[:2])[0]]
-        return np.arange(len(values)) * octaves.spacings[octave] + 0.5, values.copy()
-
-    plot = Plot(
-        "plot",
-        "Brightness along the line",
-        Curve(*profile(0, 0), "neutral", width=1, name="sharpest layer"),
-        Curve(*profile(octave, layer), "current", name="this layer"),
-        x=Axis("", (0, width)),
-        y=Axis("", (0, 255)),
-    )
+    sigma = float(octaves.sigma(octave, layer))
     formula = (
-        f"σ = base_sigma · 2<sup>layer / layers</sup> · spacing = {octaves.base_sigma:g} · "
+        f"σ = base σ · 2<sup>layer / layers</sup> · spacing = {octaves.base_sigma:g} · "
         f"2<sup>{layer} / {octaves.layers}</sup> · {octaves.spacings[octave]:g} = "
         f"{tint(number(sigma, 2), 'current')} px"
     )
-    line = Lines([0, spot.y, width, spot.y], "current", width=1.5, dashed=True)
-    return [line, Circles(spot[:2], sigma, "current")], plot, formula
+    return [Circles(spot[:2], sigma, "current", name="a circle of radius σ")], None, formula
+
+
+def _fitting_layer(run: Run) -> tuple[int, int]:
+    """Give the octave and layer in which the lesson's example was found."""
+    points, spot = run[FILTERING].points, chosen_spot(run, Selection())
+    if not len(points):
+        return 0, 1
+    octave, layer = points.samples[np.hypot(*(points.centres - spot[:2]).T).argmin(), :2]
+    return int(octave), int(layer)
 
 
 def _explain_difference(run: Run, octave: int, layer: int, spot: Spot) -> _Explained:
@@ -147,7 +145,7 @@ def _explain_difference(run: Run, octave: int, layer: int, spot: Spot) -> _Expla
     powers = range(math.ceil(math.log2(sigmas[-1])) + 1)
     plot = Plot(
         "plot",
-        f"At the point, D is strongest for σ {sigmas[strongest]:.1f}",
+        f"In the circle, D is strongest at σ {sigmas[strongest]:.1f}",
         Rule(y=0, role="neutral", dashed=False, width=1),
         Curve(np.log2(sigmas), values, "neutral"),
         Points([math.log2(sigmas[strongest]), values[strongest]], "tint2", size=11),
@@ -159,7 +157,9 @@ def _explain_difference(run: Run, octave: int, layer: int, spot: Spot) -> _Expla
         f"D = L(σ {following:.2f}) − L(σ {sigma:.2f}) = {blurrier:.1f} − {sharper:.1f} = "
         f"{tint(number(value, 1, sign=True), 'current')}"
     )
-    best = Circles(spot[:2], BLOB_RADIUS * sigmas[strongest], "tint2", name="strongest size")
+    best = Circles(
+        spot[:2], BLOB_RADIUS * sigmas[strongest], "tint2", width=5, name="strongest size"
+    )
     own = Circles(spot[:2], BLOB_RADIUS * sigma, "current", name="this layer's")
     return [best, own], plot, formula
 
@@ -178,7 +178,7 @@ def _mosaic(stacks: Sequence[Array], size: Array) -> Array:
 
 _grey = partial(HeatMap, palette="grey", levels=(0, 255), legend=False, name="L")
 _signed = partial(HeatMap, palette="signed", levels=(-_D_REACH, _D_REACH), ends=_D_ENDS, name="D")
-_BLURS = _Stacks(OCTAVES, (1, 3), _grey, _explain_blur)
-_DIFFERENCES = _Stacks(DIFFERENCES, (2, 1), _signed, _explain_difference)
+_BLURS = _Stacks(OCTAVES, lambda run: (1, 3), _grey, _explain_blur)
+_DIFFERENCES = _Stacks(DIFFERENCES, _fitting_layer, _signed, _explain_difference)
 OCTAVES_PAGE = Page(_BLURS.sheet, _BLURS.thumbnail)
 DIFFERENCES_PAGE = Page(_DIFFERENCES.sheet, _DIFFERENCES.thumbnail)

@@ -11,7 +11,7 @@ from algorithms.sift.descriptors import DESCRIPTORS
 from algorithms.sift.homography import project
 from algorithms.sift.second import SECOND, SECOND_PICTURE
 from gui.lessons.sift.choosing import chosen_spot, pick_spot
-from gui.lessons.sift.drawing import blobs
+from gui.lessons.sift.drawing import blobs, largest
 from gui.shell.sheets import (
     Canvas,
     Column,
@@ -72,12 +72,23 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
             f"{tint(end, 'truth')}. The matching is not told."
         )
     caption = f"The first picture: {plural(len(ours), 'keypoint')}"
-    layers = picture_of(run, 0.15), blobs(ours), Points(here, "current", size=12)
+    layers = (
+        picture_of(run, 0.35),
+        blobs(ours),
+        blobs(ours[largest(ours)], width=2.5),
+        Points(here, "current", size=12),
+    )
     first = PictureCanvas("first", caption, *layers, pick=pick_spot)
     partner = Points(there[np.isfinite(there).all(axis=1)], "truth", size=12)
-    layers = Picture(result.prepared.image, dim=0.15), blobs(theirs), partner
+    layers = (
+        Picture(result.prepared.image, dim=0.35),
+        blobs(theirs),
+        blobs(theirs[largest(theirs)], width=2.5),
+        partner,
+    )
     second = Canvas("second", f"{name}: {plural(len(theirs), 'keypoint')}", *layers)
-    return Sheet(under_chooser(run, Row(first, second)), formula)
+    facts = {"first": len(ours), "second": len(theirs)}
+    return Sheet(under_chooser(run, Row(first, second)), formula, facts=facts)
 
 
 SECOND_PAGE = Page(_sheet, lambda run: [Picture(run[SECOND].prepared.image)])
