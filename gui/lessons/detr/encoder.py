@@ -102,7 +102,7 @@ def _encoder_sheet(run: Run, selection: Selection) -> Sheet:
     maps = [by_head.mean(axis=0), *by_head]
     names = ["all heads", *(f"head {number + 1}" for number in range(HEADS))]
     caption = f"What this cell attends to in layer {timeline.index + 1}: {names[shown]}"
-    heat = Later("attention", over_picture(run, maps[shown], 0.7, top=0.98))
+    heat = Later("attention", over_picture(run, maps[shown], 0.7, top=0.99))
     marks = picture_of(run, 0.15), heat, Boxes(cell, "current", width=3)
     picture = PictureCanvas("picture", caption, *marks, **follow(CELL))
     tiles, extent = level_tiles(run[INPUT].size, len(maps), shape=1.1)

@@ -24,8 +24,8 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     layers = picture_of(run), *browser.marks
     picture = PictureCanvas("picture", "The picture", *layers, **follow(CELL))
     before = Column((picture, 3), (browser.filters, 2), fixed=True)
-    after = Column((browser.chosen, 6), browser.channels, browser.depth)
-    layout = Row((before, 2), (after, 3))
+    after = Column(Row((browser.chosen, 4), browser.channels, fixed=True), browser.depth)
+    layout = Row((before, 1), (after, 3))
     return Sheet(layout, browser.formula, browser.ranks, lead="chosen")
 
 

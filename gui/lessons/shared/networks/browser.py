@@ -20,7 +20,7 @@ LAYER = Field[int | None]("layer", None)
 BROWSER_FIELDS = (LAYER, CHANNEL, CELL)
 
 _FIRST_SHOWN = "c3"  # Deep enough to answer to parts, and fine enough to recognise the picture.
-_STRIP = 20  # The channels stand in one row.
+_STRIP = 0.45  # The width over the height of the small channels, all together.
 _filters = cache(first_filters)
 _layers = Memo[tuple[Array, Array]](2)
 
