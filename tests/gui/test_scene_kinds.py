@@ -85,6 +85,12 @@ def test_a_why_offers_the_slider_that_recovers_the_object():
     assert plain(slide.varied({"score_threshold": 1}).sheet.formula) == "Found"
 
 
+def test_scenes_share_one_copy_of_a_model():
+    scene = Scene(method="dpm", step="input")
+    one, other = (scene_slide(KINDS, scene).opened.run.sources["model"] for _ in range(2))
+    assert one is other
+
+
 def test_the_playhead_moves_through_history():
     slide = first("history")
     assert slide.sheet.panels["story"].caption == "HOG, 2005"
@@ -113,7 +119,9 @@ def test_the_benchs_report_travels_without_its_data_set(app, tmp_path):
     lecture = elsewhere(app, tmp_path)
     slide = first("bench", lecture)
     there, here = slide.sheet.panels["funnel"], bench.accuracy.view.sheet.panels["funnel"]
-    assert there.caption == here.caption and "4 pictures" in slide.caption
+    assert (
+        there.caption == here.caption and "4 pictures. They are detscope's samples" in slide.caption
+    )
     assert np.array_equal(there.layers[0].boxes, here.layers[0].boxes)
     assert not lecture.scenes[0].detectors and len(lecture.files) == 1
 
@@ -144,6 +152,7 @@ def test_damaged_results_are_named(kind):
 
 
 def test_a_format_2_file_opens_whole_and_plays_by_page_down_alone(app):
+    """The window wrote it, from crops of the campus samples (see resources/CREDITS.md)."""
     app.open("nms").window.lectures.open(FIXTURES / "version-2.detscope")
     document = app.settle(background=True).window.lectures.document
     app.window.lectures.get_ready()

@@ -1,26 +1,30 @@
 """A scene's detectors and boxes, as the algorithms take them."""
 
 from collections.abc import Mapping
+from weakref import WeakValueDictionary
 
 from algorithms.foreign.methods import stored_method
 from algorithms.formats.lectures import Lecture
 from algorithms.formats.scenes import Detector, Scene
 from algorithms.formats.truth import Truth
-from algorithms.pipeline import ModelEntry, Run
+from algorithms.pipeline import ModelEntry, Run, Source
 from algorithms.pipeline.parameters import unknown
 from algorithms.registry import get_method, method_names
+
+# The scenes that are kept ready share one copy of each model.
+_in_use = WeakValueDictionary[tuple[int, str], Source]()
 
 
 def run_of(lecture: Lecture, detector: Detector, sources: Mapping[str, object]) -> Run:
     method = stored_method(detector.method, detector.code)
     sources = {name: source for name, source in sources.items() if name != "model"}
-    if method.models and detector.model in detector.model_files:
-        sources["model"] = method.models.load(str(lecture.model_path(detector)))
-    elif method.models and detector.model:  # Never a path on this computer.
-        known = [entry.name for entry in method.models.entries()]
-        if detector.model not in known:
-            raise unknown("model", detector.model, known)
-        sources["model"] = method.models.load(detector.model)
+    if (models := method.models) and (name := detector.model or models.default):
+        if name in detector.model_files:
+            name = str(lecture.model_path(detector))
+        elif detector.model and name not in (known := [entry.name for entry in models.entries()]):
+            raise unknown("model", name, known)  # Never a path on this computer.
+        key = id(method), str(models.locate(name))
+        sources["model"] = _in_use[key] = _in_use.get(key) or models.load(name)
     return Run(method, sources, detector.settings)
 
 

@@ -8,8 +8,10 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from algorithms.foreign.methods import NotNamed
 from algorithms.formats.lectures import Lecture
+from algorithms.formats.scenes import Scene
 from algorithms.pipeline import ModelEntry
 from algorithms.pipeline.models import NotFetched
+from gui.shell.heap import trim_heap
 from gui.shell.opening import Request
 from gui.shell.workers import error_text
 from gui.shell.workspace import Workspace
@@ -77,7 +79,7 @@ class Readying(QWidget):
             self._go_on(lecture, index + 1)
 
         self.bar.setValue(index + 1)
-        self._channel.submit(partial(compute, lecture, scenes[index]), done, done)
+        self._channel.submit(partial(_computed, lecture, scenes[index]), done, done)
 
     def _finish(self, count: int) -> None:
         self.hide()
@@ -94,3 +96,9 @@ class Readying(QWidget):
             self.finished.emit(f"Ready: {plural(count, 'scene')}, and no network is needed.")
         if self._unnamed:
             self._workspace.code_needed.emit(self._unnamed, self._again())
+
+
+def _computed(lecture: Lecture, scene: Scene) -> Computed:  # worker thread
+    computed = compute(lecture, scene)
+    trim_heap()
+    return computed

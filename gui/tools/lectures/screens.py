@@ -89,8 +89,8 @@ class Screens(QObject):
 
 
 def _fill(window: QWidget, screen: QScreen) -> None:
-    if window.screen() != screen:
+    if window.screen() != screen or not screen.geometry().contains(window.geometry().center()):
         window.showNormal()
         window.setScreen(screen)
-        window.move(screen.geometry().topLeft())
+        window.setGeometry(screen.geometry())
     window.showFullScreen()

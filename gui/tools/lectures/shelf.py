@@ -22,7 +22,7 @@ from gui.tools.lectures.scenes import prepare
 from gui.tools.lectures.slides import SceneSlide
 from gui.tools.lectures.thumbnails import bare_thumbnail, sheet_thumbnail
 
-BUDGET = 700 << 20  # bytes of results. Beyond it, the scenes that are furthest off are let go.
+BUDGET = 500 << 20  # bytes of results. Beyond it, the scenes that are furthest off are let go.
 _PAINTED = 0.08  # s, which the scene that has just come gets to itself
 _MOST_KNOWN, _SPARE_THUMBNAILS = 5000, 30  # Each letter that is typed makes a new scene.
 

@@ -15,7 +15,7 @@ from algorithms.evaluation.thresholds import ThresholdScale
 from algorithms.evaluation.trial import Trial
 from algorithms.formats.lectures import Lecture
 from algorithms.formats.packed import pack, unpacking
-from algorithms.formats.samples import sample_set
+from algorithms.formats.samples import is_sample_set, sample_set
 from algorithms.formats.scenes import Scene
 from algorithms.formats.truth import Dataset
 from algorithms.pipeline import Method, Run
@@ -56,13 +56,10 @@ def view_of(lecture: Lecture, scene: Scene, run: Run) -> SceneView:
     if view not in _TITLES:
         raise unknown("view of the bench", view, list(_TITLES))
     if scene.results:
-        (report, pictures), method = _unpacked(lecture.files[scene.results]), None
+        (report, about), method = _unpacked(lecture.files[scene.results]), None
     else:
-        method, pictures = run.method, len(sample_set())
         report = report_on_method(Trial.of(run, sample_set(), {}), run.settings, DEFAULT_METRIC)
-    about = f"{report.subject} on {plural(pictures, 'picture')}."
-    if not scene.results:
-        about += " They are detscope's samples, with model-labelled boxes."
+        about, method = _about(report), run.method
     page = Page(_Sheets(report, method).sheet, selection=CHOICES)
     return SceneView("bench", page, StepText(VIEWS[view], _TITLES[view], about, "", sliders=()))
 
@@ -77,10 +74,18 @@ def pack_report(report: Report) -> bytes:
     parts |= {f"card.{x.name}": getattr(evaluation.card, x.name) for x in fields(evaluation.card)}
     titles = [report.step_titles[step] for step in funnel.steps]
     words = {"subject": report.subject, "threshold": report.threshold_text, "titles": titles}
-    return pack({**parts, **words, "pictures": len(evaluation.dataset)})
+    return pack({**parts, **words, "about": _about(report)})
 
 
-def _unpacked(content: bytes) -> tuple[Report, int]:
+def _about(report: Report) -> str:
+    dataset = report.findings.evaluation.dataset
+    about = f"{report.subject} on {plural(len(dataset), 'picture')}."
+    if is_sample_set(dataset.path):
+        about += " They are detscope's samples, with model-labelled boxes."
+    return about
+
+
+def _unpacked(content: bytes) -> tuple[Report, str]:
     with unpacking(content) as arrays:
         labels, steps = (tuple(arrays[name].tolist()) for name in ("card.labels", "funnel.steps"))
         rows = arrays["card.detections"], arrays["card.objects"]
@@ -92,7 +97,7 @@ def _unpacked(content: bytes) -> tuple[Report, int]:
         )
         titles = dict(zip(steps, arrays["titles"].tolist(), strict=True))
         report = Report(str(arrays["subject"]), findings, titles, str(arrays["threshold"]))
-        return report, int(arrays["pictures"])
+        return report, str(arrays["about"])
 
 
 class _Sheets:

@@ -56,7 +56,7 @@ def _sheet(
         lines.append(f"<p>{tint(name, _role(report.survived))} {escape(report.reason)}</p>")
     blocks, cues = ["".join(lines[:-1]) or "<p>At the very start:</p>", lines[-1]], ["verdict"]
     if remedy and run.settings == taken:
-        blocks.append(f"<p><strong>The fix</strong> {escape(remedy)}</p>")
+        blocks.append(f"<p><strong>The fix:</strong> {escape(remedy)}</p>")
         cues.append("fix")
     prose = Prose(tuple(blocks)).block_by_block(cues)
     trail = Canvas("trail", "What each step did with it", prose, zoomable=False)
