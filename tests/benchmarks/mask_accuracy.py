@@ -20,7 +20,7 @@ HOLD_OUT = 5
 
 def main(folder, name=None):
     model, ious = METHOD.models.load(name), []
-    examples = held_out(read_dataset(folder, "trainval").examples, HOLD_OUT)
+    examples = held_out(read_dataset(folder, "trainval:learnt").examples, HOLD_OUT)
     for example in examples:
         run = Run(METHOD, {"picture": read_picture(example.picture), "model": model}, {}, Cache(0))
         outlines = read_outlines(example)

@@ -73,7 +73,7 @@ def test_tiny_and_grey_pictures(runs, backbones, method, shape):
 
 def test_yolo_has_the_shape_of_v2(runs):
     run = runs["yolo"]
-    assert run["grid"].image.shape == (416, 416, 3) and run.settings["score_threshold"] == 0.3
+    assert run["grid"].image.shape == (416, 416, 3) and run.settings["score_threshold"] == 0.43
     assert run["grid"].anchors.on_level(run["tensor"].numbers, 0).shape == (13, 13, 5, 25)
     for index in (0, 431, 844):
         working = work_out(run["grid"], run["tensor"], index)

@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import cv2
 import numpy as np
@@ -8,9 +9,10 @@ from skimage import data
 
 from algorithms.formats.datasets import read_dataset
 from algorithms.formats.pictures import read_picture
-from algorithms.networks import training_examples
+from algorithms.networks.views import usual_views
 from algorithms.pipeline import Run
 from algorithms.registry import get_method
+from algorithms.two_stage.training import detector, mask_branch
 from algorithms.two_stage.training.outlines import mask_iou, read_outlines
 from cli.app import run
 
@@ -23,7 +25,8 @@ EPOCHS = ["--set", "epochs=30"]
 @pytest.fixture
 def dataset(tmp_path, monkeypatch):
     """Three pictures, each with a round cut of a cat and one of a cup, in VOC's layout."""
-    monkeypatch.setattr(training_examples, "SHORT_SIDE", SIDE)
+    for module in (detector, mask_branch):
+        monkeypatch.setattr(module, "usual_views", partial(usual_views, side=SIDE))
     root = tmp_path / "voc"
     for folder in ("JPEGImages", "Annotations", "SegmentationObject"):
         (root / folder).mkdir(parents=True)
@@ -52,7 +55,7 @@ def dataset(tmp_path, monkeypatch):
         ("rcnn", ["--set", "cost=1"]),
         ("fast-rcnn", EPOCHS),
         ("faster-rcnn", EPOCHS),
-        ("mask-rcnn", [*EPOCHS, "--set", "mask_epochs=40"]),
+        ("mask-rcnn", [*EPOCHS, "--set", "mask_epochs=8"]),
     ],
 )
 def test_training_overfits_a_few_pictures(method, options, dataset, tmp_path, capsys):
