@@ -13,6 +13,8 @@ from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 
+from PySide6.QtCore import QCoreApplication, QEvent
+
 from algorithms.formats.lectures import shipped_lecture
 from algorithms.formats.samples import SHIPPED_LECTURES
 from gui.state.showing import LAST, Showing
@@ -31,6 +33,7 @@ def turns(app):
         presenter.curtain.hide()
         app.settle(background=True).view.set_showing(Showing(LAST))  # The lecturer talks.
         app.settle()
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # as Qt's loop does
         started = time.perf_counter()
         presenter.turn(1)
         app.wait(lambda: document.in_place)
