@@ -11,7 +11,7 @@ from gui.lessons.shared.filters import CHOSEN, PART, ROOT, SPRING
 from gui.views import Boxes, HeatMap, Layer, Lines, Points, number, tint
 from gui.views.layer import Box
 
-_TURNS = 6  # of a spring
+_TURNS = 2  # of a spring
 
 
 def signed(value: float, role: str) -> str:

@@ -49,7 +49,7 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     def seek(index: int) -> Reply:
         return POINT.pin((index % width, index // width))
 
-    arrows = ArrowField(field.dx, field.dy, full, "truth", spacing=20, name="from dark to light")
+    arrows = ArrowField(field.dx, field.dy, full, "truth", spacing=30, name="from dark to light")
     picture = panel(
         "picture", "The gradient as arrows", picture_of(run, 0.3), Later("arrows", arrows)
     )

@@ -84,7 +84,7 @@ def _sheet(levels_of: Callable[[Run], Levels], run: Run, selection: Selection) -
     largest, bottom = (0, 0, *rungs[0].size), levels.image(0)
     shrunk = Canvas(
         "levels",
-        "Level {} of {}: {} × {} pixels".format(level + 1, len(rungs), *rung.size),
+        "The pyramid, down to level {} of {}: {} × {}".format(level + 1, len(rungs), *rung.size),
         Picture(bottom, largest, dim=0.7),
         Later("shrink", Boxes(outlines, "neutral", width=1, opacity=0.3)),
         Later("shrink", Picture(image, (0, 0, *rung.size)), before=Picture(bottom, largest)),
