@@ -138,10 +138,10 @@ class FlowChart(Layer):
             (card.figure, foot + 0.75 * unit, "muted" if faint else role, _SMALL, not faint),
             (card.words, foot + (1.92 if card.figure else 0.75) * unit, "muted", _SMALL, False),
         )
-        for text, y, colour, size, bold in lines:
-            text, bold = _fitted(text, cell.width(), size * layout.zoom, bold)
+        for text, y, colour, scale, bold in lines:
+            text, bold = _fitted(text, cell.width(), scale * layout.zoom, bold)
             at = QPointF(cell.center().x(), y)
-            view.text(text, at, colour, size=size * layout.zoom, bold=bold)
+            view.text(text, at, colour, size=scale * layout.zoom, bold=bold)
 
 
 def _fitted(text: str, width: float, size: float, bold: bool) -> tuple[str, bool]:

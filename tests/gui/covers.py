@@ -19,8 +19,8 @@ from gui.views.layer import extent_of
 LINKS = """
 viola-jones:result sift:ransac hog:threshold:street dpm:parts selective-search:merges
 sliding-cnn:windows:coffee rcnn:warps:dog fast-rcnn:result:horses faster-rcnn:proposals:beach
-mask-rcnn:result:pasture yolo:classes:dog ssd:result:dog retinanet:result:crowd detr:decoder:eagle
-yolov1:result:pasture yolov3:result:crossing efficientdet:result:beach
+mask-rcnn:result:pasture yolo:classes:dog ssd:result:horses retinanet:result:crowd
+detr:decoder:eagle yolov1:result:pasture yolov3:result:crossing efficientdet:result:beach
 """
 WIDTH = 180  # at twice the density
 
