@@ -13,6 +13,6 @@ from gui.shell.lesson import Lesson
 LESSON = Lesson(
     ANCHOR_PAGES
     | {BLOCK: BLOCK_PAGE, BIFPN: BIFPN_PAGE, FUSION: FUSION_PAGE, SCALING: SCALING_PAGE},
-    sample="pasture",
+    sample="dog",
     selection=(WIDE_CHANNEL,),
 )

@@ -48,7 +48,7 @@ def scores_plot(caption: str, positive: Array, negative: Array) -> Plot:
 def _examples(run: Run, selection: Selection) -> Sheet:
     examples, blank = run[EXAMPLES], run[EXAMPLES].blank
     timeline = playhead(selection, EXAMPLES, len(examples.patches), "window")
-    index, left, gallery = timeline.index, blank.window[0] * 1.08, Gallery(examples.patches, 1.1)
+    index, left, gallery = timeline.index, blank.window[0] * 1.08, Gallery(examples.patches, 0.75)
     windows = Canvas(
         "windows",
         "Some of the windows",

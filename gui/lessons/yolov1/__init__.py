@@ -29,6 +29,6 @@ LESSON = Lesson(
         LOSS: LOSS_PAGE,
         RESULT: RESULT_PAGE,
     },
-    sample="crossing",  # Two of its people share a cell.
+    sample="street",  # Two of its people share a cell.
     selection=ANCHOR_FIELDS,
 )

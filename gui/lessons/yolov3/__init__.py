@@ -11,6 +11,6 @@ from gui.shell.lesson import Lesson
 
 LESSON = Lesson(
     YOLO_PAGES | {GRID: GRIDS_PAGE, ROUTE: ROUTE_PAGE, CLASSES: SIGMOIDS_PAGE, SIZES: SIZES_PAGE},
-    sample="dog",
+    sample="pasture",
     selection=ANCHOR_FIELDS,
 )
