@@ -67,6 +67,7 @@ def _examples(run: Run, selection: Selection) -> Sheet:
             Later("descriptor", layer)
             for layer in glyphs(examples.descriptors[index], blank, "truth", left)
         ),
+        extent=(0, 0, left + blank.window[0], blank.window[1]),
     )
     rows, cols, *_ = blank.weights.shape
     formula = (
