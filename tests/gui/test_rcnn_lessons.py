@@ -122,6 +122,9 @@ def test_the_scores_sheet_follows_a_drag_and_a_class_without_a_window(name):
 def test_a_variant_sets_the_warp_without_waiting_for_the_network(app):
     page = open_at(app, "rcnn", "warps")
     index = app.timeline.index
+    start = np.reshape(app.sheet.panels["patch"].layers[-1].before.boxes, (2, 2))
+    proposal = app.run["warps"].boxes[index].reshape(2, 2)
+    assert np.divide(*np.ptp(start, axis=0)) == pytest.approx(np.divide(*np.ptp(proposal, axis=0)))
     app.click(page.variants, middle(tile_of(page.variants, 2)))
     assert (app.run.settings["warp"], app.run.settings["context"]) == ("square", 0)
     assert app.timeline.index == index

@@ -18,7 +18,7 @@ PROPOSAL = Field[int | None]("proposal", None)
 CLASS = Field[int | None]("class", None)
 _BOX = Field[Corners | None]("proposal_box", None)  # To find it again in a new list.
 _DRAGGED = Field[Corners | None]("proposal_drag", None)
-GOOD_FIT = 0.7  # IoU
+_GOOD_FIT = 0.7  # IoU
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def nearest(points: Array, point: Point | Array) -> int:
 def _first_object(run: Run, selection: Selection, boxes: Array) -> int:
     """The first box that fits a true box well, or else the first that is not the whole scene."""
     if truth := selection[TRUE_BOXES]:
-        fits = iou(run[INPUT].from_original(truth.boxes)[:, None], boxes).max(axis=0) >= GOOD_FIT
+        fits = iou(run[INPUT].from_original(truth.boxes)[:, None], boxes).max(axis=0) >= _GOOD_FIT
         if fits.any():
             return int(fits.argmax())
     return int(np.argmax(area(boxes) / np.prod(run[INPUT].size) < 1 / 3))

@@ -4,13 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from algorithms.boxes import iou
 from algorithms.pipeline import Array, Report, Run
-from algorithms.pipeline.picture import INPUT
 from algorithms.proposals.inspection import tree_places
 from algorithms.proposals.merging import MERGES, SIMILARITIES, Hierarchy, regions_after
 from algorithms.proposals.segments import SEGMENTS
-from gui.lessons.shared.proposals.following import GOOD_FIT
 from gui.lessons.shared.proposals.regions import describe_strategy, label_at, mosaic, whole
 from gui.shell.sheets import (
     Column,
@@ -27,7 +24,7 @@ from gui.shell.sheets import (
 )
 from gui.shell.sheets.sheet import BEATS
 from gui.state.actions import Reply
-from gui.state.selection import TRUE_BOXES, Field, Point, Selection
+from gui.state.selection import Field, Point, Selection
 from gui.views import Axis, Boxes, Later, Layer, Lines, Points, Rule, number, tint
 from gui.views.region import Region
 
@@ -44,7 +41,7 @@ def chosen_merge(run: Run, selection: Selection) -> tuple[int, int]:
         return log.locate(min(event, len(log) - 1))
     strategy, merge = min(selection[STRATEGY], len(trees) - 1), selection[MERGE]
     if merge is None:
-        merge = _telling_merge(run, selection, trees[strategy])
+        merge = _telling_merge(trees[strategy])
     return strategy, max(min(merge, trees[strategy].leaves - 2), 0)
 
 
@@ -137,17 +134,10 @@ def _formula(terms: Array, weights: Array) -> str:
     return f"{products} = {total}, the highest of all neighbours"
 
 
-def _telling_merge(run: Run, selection: Selection, tree: Hierarchy) -> int:
-    """One of two regions that are both large enough to see.
-
-    They make a true object if any do, or else they are far from the whole picture.
-    """
-    fitting = tree.sizes[tree.leaves :] <= _MODEST * tree.sizes[-1]
-    if truth := selection[TRUE_BOXES]:
-        objects = run[INPUT].from_original(truth.boxes)[:, None]
-        found = iou(objects, tree.boxes[tree.leaves :]).max(axis=0) >= GOOD_FIT
-        fitting = found if found.any() else fitting
-    return int(np.argmax(np.r_[tree.sizes[tree.pairs].min(axis=1) * fitting, 0]))
+def _telling_merge(tree: Hierarchy) -> int:
+    """One of two regions that are both large enough to see, and far from the whole picture."""
+    modest = tree.sizes[tree.leaves :] <= _MODEST * tree.sizes[-1]
+    return int(np.argmax(np.r_[tree.sizes[tree.pairs].min(axis=1) * modest, 0]))
 
 
 def _labels_after(run: Run, tree: Hierarchy, merges: int) -> Array:
