@@ -6,7 +6,12 @@ import typer
 from algorithms.foreign.methods import named_method
 from algorithms.formats.files import refuse_existing
 from algorithms.formats.lectures import read_lecture, shipped_lecture
-from algorithms.formats.samples import LECTURE_SUFFIX, SHIPPED_LECTURES, file_or_sample
+from algorithms.formats.samples import (
+    LECTURE_SERIES,
+    LECTURE_SUFFIX,
+    SHIPPED_LECTURES,
+    file_or_sample,
+)
 from algorithms.pipeline import InputError
 from cli.interrupts import interruptible
 from cli.options import (
@@ -57,16 +62,15 @@ def render(
     A step or a lecture as .html is one file for the browser, with its builds, playback and slider.
     """
     refuse_existing(output, force)
-    is_lecture = method in SHIPPED_LECTURES or method.lower().endswith(LECTURE_SUFFIX)
+    is_shipped = method in SHIPPED_LECTURES or method in LECTURE_SERIES
+    is_lecture = is_shipped or method.lower().endswith(LECTURE_SUFFIX)
     if notes and not (is_lecture and output.suffix.lower() == ".html"):
         raise InputError("--notes goes with a lecture that is written as .html")
     with needing_qt():
         from gui.tools.export.headless import render_handout, render_step
 
     if is_lecture:
-        lecture = (
-            shipped_lecture(method) if method in SHIPPED_LECTURES else read_lecture(Path(method))
-        )
+        lecture = shipped_lecture(method) if is_shipped else read_lecture(Path(method))
         for reference in own or ():
             named_method(reference, labs=True, python=python)
         with showing_progress():

@@ -24,7 +24,7 @@ from algorithms.formats.files import ChangedOnDisk, Stamp, atomic_write, naming,
 from algorithms.formats.folders import home_folder
 from algorithms.formats.lecture_scripts import first_fault, read_script
 from algorithms.formats.pictures import decode_picture, read_picture, unpacked_size
-from algorithms.formats.samples import SAMPLES, SHIPPED_LECTURES
+from algorithms.formats.samples import LECTURE_SERIES, SAMPLES, SHIPPED_LECTURES
 from algorithms.formats.scenes import Detector, Record, Scene, StoredPicture
 from algorithms.pipeline import Array, InputError, checkpoint
 
@@ -84,6 +84,9 @@ def encode_picture(pixels: Array) -> bytes:
 
 
 def shipped_lecture(name: str) -> Lecture:
+    if name in LECTURE_SERIES:
+        title, parts = LECTURE_SERIES[name]
+        return Lecture(title, tuple(x for part in parts for x in shipped_lecture(part).scenes))
     return Lecture(*read_script(SHIPPED_LECTURES[name]))
 
 

@@ -50,7 +50,12 @@ SAMPLE_SET = _OURS / "samples.json"  # Their true boxes. Read it with `sample_se
 SAMPLE_SET_NAME = Path("samples")  # As a data set.
 SAMPLE_VIDEO = _OURS / "campus.mp4"
 SHIPPED_LECTURES = {
-    name: RESOURCES / "lectures" / f"{name}.toml" for name in ("classic", "deep", "tuning")
+    name: RESOURCES / "lectures" / f"{name}.toml"
+    for name in ("basics", "faces", "shapes", "two-stage", "one-stage", "tuning")
+}
+LECTURE_SERIES = {  # A title, and the lectures that it gives in a row.
+    "classic": ("Classic detectors", ("basics", "faces", "shapes")),
+    "deep": ("From the CNN to DETR", ("two-stage", "one-stage")),
 }
 LECTURE_SUFFIX = ".detscope"
 

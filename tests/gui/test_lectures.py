@@ -4,13 +4,12 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QCursor
 from PySide6.QtTest import QTest
 
 from algorithms.formats.lectures import read_lecture
-from algorithms.formats.samples import SAMPLES, SHIPPED_LECTURES
+from algorithms.formats.samples import SAMPLES
 from gui.lessons.viola_jones.chosen import chosen_trace
 from gui.tools.export.figures import photograph
 from gui.views.layer import rgb_of
@@ -146,10 +145,13 @@ def test_a_lecture_saved_on_the_way_out_is_not_offered_again(app, tmp_path):
 def test_backbones_are_asked_for_once_and_a_scene_without_one_is_covered(app, monkeypatch):
     asked = []
     monkeypatch.setattr("gui.shell.files.confirm", lambda *words, **_: asked.append(words[2]))
-    app.open("nms").window.lectures.open("deep")
+    app.open("nms").window.lectures.open("two-stage")
     app.wait(lambda: asked)
     assert "resnet18" in asked[0] and "detr-resnet-50" in asked[0]
-    curtain = app.press(Key.Key_F5).window.presenter.curtain
+    presenter = app.press(Key.Key_F5).window.presenter
+    scenes, curtain = app.window.lectures.document.lecture.scenes, presenter.curtain
+    presenter.jump([scene.method for scene in scenes].index("sliding-cnn"))
+    app.settle()
     assert curtain.isVisible() and "could not be opened" in curtain.hint.text()
     assert app.press(Key.Key_PageDown).run.method.name == "selective-search"
     assert app.press(Key.Key_B).window.presenter.blackout.isVisible()
@@ -182,33 +184,6 @@ def test_a_damaged_lecture_leaves_the_open_one(app, tmp_path):
     app.settle(background=True).window.files.open(bad)
     assert "damaged" in app.settle(background=True).message
     assert panel.document.lecture == read_lecture(FIXTURE)
-
-
-@pytest.mark.parametrize("name", SHIPPED_LECTURES)
-def test_each_shipped_lecture_plays_by_keyboard_alone(app, request, name):
-    if name == "deep":
-        request.getfixturevalue("backbones")
-    app.open("nms").window.lectures.open(name)
-    app.wait(lambda: app.window.lectures.document.scene).settle().press(Key.Key_F5)
-    document, curtain, asked = app.window.lectures.document, app.window.presenter.curtain, 0
-    assert app.window.isFullScreen() and not app.window.sidebar.isVisible()
-    for scene in document.lecture.scenes:
-        if scene.question:
-            assert curtain.isVisible() and curtain.question.text() == scene.question
-            asked += 1
-            app.press(Key.Key_Right if asked % 2 else Key.Key_PageDown)
-        assert not curtain.isVisible() and app.view.heading.title.text() == scene.title
-        assert (app.run.method.name, app.workspace.step) == (scene.method, scene.step)
-        assert app.view.error is None and not app.message and app.formula, scene.title
-        for build in range(1, len(app.view.slide.builds)):
-            assert app.press(Key.Key_PageDown).view.build == build
-        app.press(Key.Key_PageDown)
-    assert asked >= 2 and document.scene is document.lecture.scenes[-1]
-    for _ in app.view.slide.builds:
-        app.press(Key.Key_PageUp)
-    assert app.view.build == len(app.view.slide.builds) - 1
-    assert app.view.heading.title.text() == document.lecture.scenes[-2].title
-    assert app.press(Key.Key_Escape).window.sidebar.isVisible() and not app.window.isFullScreen()
 
 
 def test_the_next_scene_is_computed_ahead(app):

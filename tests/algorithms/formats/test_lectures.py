@@ -29,12 +29,13 @@ def test_saving_a_shipped_lecture_puts_its_pictures_inside(tmp_path):
     shipped = shipped_lecture("tuning")
     write_lecture(tmp_path / "a.detscope", shipped)
     saved = read_lecture(tmp_path / "a.detscope")
-    assert len(saved.files) == 2
+    samples = {each.sample for scene in shipped.scenes for each in scene.pictures.values()}
+    assert len(saved.files) == len(samples) > 1
     for before, after in zip(shipped.scenes, saved.scenes, strict=True):
-        assert after.pictures["picture"].sample is None and after.caption == before.caption
-    assert (
-        saved.pixels(after.pictures["picture"]) == shipped.pixels(before.pictures["picture"])
-    ).all()
+        assert after.caption == before.caption
+        for role, picture in before.pictures.items():
+            assert after.pictures[role].sample is None
+            assert (saved.pixels(after.pictures[role]) == shipped.pixels(picture)).all()
 
 
 @pytest.mark.parametrize(
