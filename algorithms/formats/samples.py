@@ -53,7 +53,7 @@ SHIPPED_LECTURES = {
     name: RESOURCES / "lectures" / f"{name}.toml"
     for name in ("basics", "faces", "shapes", "two-stage", "one-stage", "tuning")
 }
-LECTURE_SERIES = {  # A title, and the lectures that it gives in a row.
+LECTURE_SERIES: dict[str, tuple[str, tuple[str, ...]]] = {  # A title, and lectures in a row.
     "classic": ("Classic detectors", ("basics", "faces", "shapes")),
     "deep": ("From the CNN to DETR", ("two-stage", "one-stage")),
 }
