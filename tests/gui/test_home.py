@@ -100,7 +100,7 @@ def test_the_best_match_comes_first(app):
 
 
 def test_enter_opens_a_term_or_step_or_runs_a_command(app):
-    finder = find(app.open("nms"), "(.* nothing such")
+    finder = find(app.open("nms"), "(.* nosuchword")
     QTest.keyClick(finder.query, Key.Key_Return)
     assert not finder.found and finder.isVisible()
     finder.query.setText("hinge")

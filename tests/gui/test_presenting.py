@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 
 from algorithms.formats.lectures import Lecture
 from algorithms.formats.scenes import Scene
+from gui.state.showing import LAST
 from gui.tools.export.figures import photograph
 from gui.views.layer import rgb_of
 from tests.gui.driver import LEFT
@@ -48,6 +49,16 @@ def test_the_result_is_hidden_until_the_class_has_seen_the_choices(app):
         app.press(Key.Key_PageDown)
     assert presenter.verdict.isVisible() and presenter.verdict.text() == "Answer B: <b>Much"
     assert not app.press(Key.Key_R).window.presenter.curtain.isVisible() and document.index == 1
+
+
+def test_going_back_to_a_question_shows_its_answer(app):
+    presenter, document = present(app)
+    presenter.jump(2)
+    app.settle(background=True)
+    presenter.curtain.hide()
+    document.show(1, LAST)
+    app.settle()
+    assert presenter.verdict.isVisible() and presenter.verdict.text() == "Answer B: <b>Much"
 
 
 def test_one_key_restores_the_scene_after_a_detour(app):

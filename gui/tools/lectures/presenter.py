@@ -55,7 +55,7 @@ class Presenter(QObject):
         self.screens.console_made.connect(self._adopt_console)
         self.screens.placed.connect(self._brief)
         window.view.staged.connect(self._follow)
-        window.view.settled.connect(self._brief)
+        window.view.settled.connect(self._follow)
         window.workspace.run_changed.connect(lambda: self.dials.present(self.dials.isVisible()))
         window.workspace.step_changed.connect(self.pen.erase)
         self._backdrops = window.workspace.workers.steady()
