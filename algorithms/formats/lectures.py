@@ -23,6 +23,7 @@ from pydantic import ValidationError
 from algorithms.formats.files import ChangedOnDisk, Stamp, atomic_write, naming, read_bytes
 from algorithms.formats.folders import home_folder
 from algorithms.formats.lecture_scripts import first_fault, read_script
+from algorithms.formats.lectures_1 import migrated
 from algorithms.formats.pictures import decode_picture, read_picture, unpacked_size
 from algorithms.formats.samples import LECTURE_SERIES, SAMPLES, SHIPPED_LECTURES
 from algorithms.formats.scenes import Detector, Record, Scene, StoredPicture
@@ -212,13 +213,6 @@ def _parse(path: Path, content: bytes) -> _Script:
 
 
 def _from_format_1(document: dict[str, object]) -> dict[str, object]:
-    """Every scene was a step, and its `note` was the caption. That stays plain text."""
-
-    def migrated(scene: object) -> object:
-        if not isinstance(scene, dict):
-            return scene
-        return {"caption" if name == "note" else name: value for name, value in scene.items()}
-
     scenes = document.get("scenes")
     scenes = [*map(migrated, scenes)] if isinstance(scenes, list) else scenes
     return {**document, "version": VERSION, "scenes": scenes}

@@ -14,6 +14,7 @@ LETTERS = "ABCDEFGH"  # of a question's choices
 Digest = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 FileName = Annotated[str, Field(pattern=r"^[^./\\:\x00][^/\\:\x00]*$", max_length=200)]
 Box = tuple[float, float, float, float]
+Zoom = tuple[float, float, float]  # and the centre's x and y, as shares of the extent
 Kind = Literal["step", "text", "history", "compare", "why", "bench", "video"]
 
 
@@ -69,7 +70,7 @@ class Scene(Detector):
     results: Digest | None = None  # What was found in the clip, or what the bench measured.
     selection: dict[str, JsonValue] = {}
     sliders: tuple[str, ...] | None = None  # in place of the step's own
-    zooms: list[tuple[float, float, float]] = []  # zoom and centre of each panel
+    zooms: dict[str, Zoom] = {}  # by the canvas's name; one that is not named shows all
     build: Annotated[int, Field(ge=0)] = 0  # The one that it opens on, when it is presented.
     enlarged: str = ""  # The panel that has all the room, if any.
 

@@ -1,12 +1,13 @@
 """The current step: its heading, its page, its formula and the transport bar."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedLayout, QStackedWidget, QWidget
 
+from algorithms.formats.scenes import Zoom
 from algorithms.pipeline import InputError, Report, Run, SettingsConflict
 from algorithms.pipeline.parameters import as_text
 from algorithms.pipeline.progress import Progress
@@ -16,7 +17,7 @@ from gui.shell.heading import Heading
 from gui.shell.lesson import StepText
 from gui.shell.notice import Notice
 from gui.shell.performer import Performer
-from gui.shell.sheet_view import SheetView, Zoom
+from gui.shell.sheet_view import SheetView
 from gui.shell.sheets import Page, Sheet
 from gui.shell.sheets.builds import PLAY, hidden_at
 from gui.shell.sheets.memo import forget_all
@@ -117,7 +118,7 @@ class LessonView(QWidget):
         self._shown: Ticket | None = None
         self._partial: Sheet | None = None
         self._sought: int | None = None
-        self._zooms: Sequence[Zoom] | None = None
+        self._zooms: Mapping[str, Zoom] | None = None
         self._rehearsed: tuple[object, SheetView, Slide, str] | None = None
         self._entering = False  # Is the workspace on its way to the rehearsed page?
         self.performer = Performer(workspace, self)
@@ -273,7 +274,7 @@ class LessonView(QWidget):
             if isinstance(action, Focus):
                 self.page.widgets[action.control].setFocus()
             elif isinstance(action, ResetZoom):
-                self.page.set_zooms(())
+                self.page.set_zooms({})
         self.performer.perform(reply)
 
     def point_at(self, report: Report) -> None:
@@ -285,7 +286,7 @@ class LessonView(QWidget):
             known = report.focus.keys() & workspace.declared.keys()
             workspace.select(*(Select(name, report.focus[name]) for name in known))
 
-    def restore_zooms(self, zooms: Sequence[Zoom]) -> None:
+    def restore_zooms(self, zooms: Mapping[str, Zoom]) -> None:
         """A page has its canvases only once it has been drawn."""
         self._zooms = zooms if self.stale else None
         self.page.set_zooms(zooms)
@@ -365,7 +366,7 @@ class LessonView(QWidget):
             LIVE.to(workspace.live),
             OWN_PICTURE.to(workspace.picture.chosen),
             UNSAVED_TRUTH.to(workspace.truth.edited),
-            ZOOM.to(max((zoom for zoom, *_ in self.page.zooms), default=1.0)),
+            ZOOM.to(max((zoom for zoom, *_ in self.page.zooms.values()), default=1.0)),
         )
         page = page_on_show(workspace)
         return Ticket(

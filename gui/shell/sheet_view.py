@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TypeVar
 
@@ -12,6 +12,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
 from shiboken6 import delete
 
+from algorithms.formats.scenes import Zoom
 from algorithms.pipeline import Run
 from algorithms.pipeline.picture import INPUT, Input
 from gui.shell.picture_view import PictureView
@@ -30,7 +31,6 @@ from gui.views.pointer import Gestures
 from gui.views.theme import theme
 
 T = TypeVar("T")
-Zoom = tuple[float, float, float]  # and the centre's x and y, as shares of the extent
 _ACROSS, _DOWN = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
 
 
@@ -63,15 +63,21 @@ class SheetView(QWidget):
         return [each for each in self.widgets.values() if isinstance(each, CanvasView)]
 
     @property
-    def zooms(self) -> list[Zoom]:
-        cameras = [canvas.camera for canvas in self.canvases]
-        return [(each.zoom, float(each.centre[0]), float(each.centre[1])) for each in cameras]
+    def zooms(self) -> dict[str, Zoom]:
+        """Those of the canvases that are zoomed in, by name."""
+        return {
+            name: (each.camera.zoom, float(each.camera.centre[0]), float(each.camera.centre[1]))
+            for name, each in self.widgets.items()
+            if isinstance(each, CanvasView) and each.camera.zoom > 1
+        }
 
-    def set_zooms(self, zooms: Sequence[Zoom]) -> None:
-        """Canvases beyond the last zoom take that one."""
-        for index, canvas in enumerate(self.canvases):
-            zoom, *centre = zooms[min(index, len(zooms) - 1)] if zooms else (1.0, 0.5, 0.5)
-            canvas.camera.move(min(zoom, 1000) if canvas.zoomable else 1, np.array(centre))
+    def set_zooms(self, zooms: Mapping[str, Zoom]) -> None:
+        """A canvas that is not named shows all, unless it shares its camera with one that is."""
+        for each in self.canvases:
+            each.reset_zoom()
+        for name, (zoom, *centre) in zooms.items():
+            if isinstance(canvas := self.widgets.get(name), CanvasView) and canvas.zoomable:
+                canvas.camera.move(min(zoom, 1000), np.array(centre))
 
     def present(self, sheet: Sheet, run: Run | None = None, preview: bool = False) -> None:
         fits = preview and all(self._kinds.get(n) is type(p) for n, p in sheet.parts.items())

@@ -113,7 +113,7 @@ def test_notes_and_choices_are_typed_and_an_answer_needs_its_choice(app):
 def test_a_section_is_redone_on_the_classs_picture(app):
     campus = {"picture": StoredPicture(sample="campus")}
     step = Scene(
-        method="hog", step="input", pictures=campus, section="a", zooms=[(2, 0.3, 0.3)],
+        method="hog", step="input", pictures=campus, section="a", zooms={"picture": (2, 0.3, 0.3)},
         boxes={"truth": [{"box": (1, 2, 30, 40), "label": "person"}]}, choices=("x",), answer="A",
     )  # fmt: skip
     other = step.model_copy(update={"section": "b"})

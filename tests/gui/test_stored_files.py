@@ -11,6 +11,7 @@ from PIL import Image
 
 from algorithms.formats.folders import home_folder
 from algorithms.formats.lectures import read_lecture
+from algorithms.formats.lectures_1 import canvases_of
 from algorithms.formats.pictures import read_picture
 from algorithms.formats.presets import find_preset
 from algorithms.formats.truth import Truth
@@ -61,7 +62,7 @@ def test_a_lecture_with_every_kind_of_content(app, index):
         assert np.array_equal(app.run.sources["picture"].value, picture[:64, :64])
         assert app.run["boxes"].boxes.tolist() == [each["box"] for each in scene["boxes"]["boxes"]]
         return
-    truth, camera = app.workspace.truth.value, app.view.page.canvases[0].camera
+    truth, camera = app.workspace.truth.value, app.page.picture.camera
     assert np.array_equal(app.run.sources["picture"].value, picture)
     assert app.window.lectures.question.text() == "Which <i>one</i>?"
     assert (truth.boxes.tolist(), truth.labels[1]) == (BOXES, "Straßenschild")
@@ -87,6 +88,26 @@ def test_each_lesson_takes_its_stored_selection_in_every_step(app, request, inde
     for step in app.run.method.step_names:
         app.workspace.go_to(step)
         assert app.settle().view.error is None and app.formula, step
+        for name in filter(None, canvases_of(method, step)):
+            assert app.view.page.widgets[name].zoomable, step
+
+
+def test_a_zoom_stays_with_its_panel_though_that_has_moved(app, tmp_path):
+    """The canvases of this step were the picture, the tiles and the patch, in that order."""
+    zooms = [[3, 0.25, 0.5], [1, 0.5, 0.5], [2, 0.5, 0.75]]
+    scene = scenes_in("contents.detscope")[0] | {"step": "window", "zooms": zooms}
+    script = {"format": "detscope-lecture", "version": 1, "scenes": [scene]}
+    with (
+        zipfile.ZipFile(STORED / "contents.detscope") as old,
+        zipfile.ZipFile(path := tmp_path / "zoomed.detscope", "w") as new,
+    ):
+        for name in old.namelist():
+            new.writestr(name, json.dumps(script) if name == "lecture.json" else old.read(name))
+    document = app.window.lectures.document
+    document.start_over(read_lecture(path))
+    document.show(0)
+    assert app.settle().view.page.canvases[0] is not app.page.picture
+    assert app.view.page.zooms == {"picture": (3, 0.25, 0.5), "patch": (2, 0.5, 0.75)}
 
 
 @pytest.mark.parametrize("method", FOUND)

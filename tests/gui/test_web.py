@@ -272,7 +272,7 @@ def test_what_is_zoomed_out_of_sight_stays_out_of_the_file(qapp, face, tmp_path,
     scene = {"method": "hog", "step": "cells", "question": "Where?"}
     scene["selection"] = {"point": [120, 40]}
     assert secret_pixels(rendered(tmp_path, lecture_of(pixels, scene))) > 1000
-    page = rendered(tmp_path, lecture_of(pixels, scene | {"zooms": [(3, 0.5, 0.2), (1, 0.5, 0.5)]}))
+    page = rendered(tmp_path, lecture_of(pixels, scene | {"zooms": {"picture": (3, 0.5, 0.2)}}))
     assert pictures_in(page) and secret_pixels(page) == 0
 
 

@@ -58,7 +58,7 @@ def on_picture(scene: Scene, model: Scene) -> Scene | None:
     pictures: Mapping[str, StoredPicture] = {**scene.pictures, "picture": model.pictures["picture"]}
     truth = {role: model.boxes[role] for role in {"truth"} & scene.boxes.keys() & {*model.boxes}}
     return changed(
-        scene, pictures=pictures, boxes=truth, selection={}, zooms=[], answer="",
+        scene, pictures=pictures, boxes=truth, selection={}, zooms={}, answer="",
         **(marks if scene.marked else {}),
     )  # fmt: skip
 

@@ -17,7 +17,7 @@ from algorithms.formats.files import naming
 from algorithms.formats.lectures import Lecture, digest, encode_picture
 from algorithms.formats.pictures import read_picture
 from algorithms.formats.samples import SAMPLES
-from algorithms.formats.scenes import Detector, Scene, StoredBox, StoredPicture
+from algorithms.formats.scenes import Detector, Scene, StoredBox, StoredPicture, Zoom
 from algorithms.formats.truth import Truth
 from algorithms.pipeline import Array, Run, Source
 from algorithms.pipeline.models import MODEL
@@ -41,7 +41,7 @@ class Snapshot:
     run: Run
     step: str
     selection: dict[str, object]
-    zooms: list[tuple[float, float, float]]
+    zooms: dict[str, Zoom]
     truth: Truth | None
     marked: Array | None
     marked_class: str | None
@@ -84,7 +84,7 @@ class Snapshot:
     def store_answer(self) -> Lecture:
         """The same, as what became of the marked object."""
         single = self.store()
-        plain = {"kind": "why", "selection": {}, "zooms": [], "build": 0, "enlarged": ""}
+        plain = {"kind": "why", "selection": {}, "zooms": {}, "build": 0, "enlarged": ""}
         return replace(single, scenes=(single.scenes[0].model_copy(update=plain),))
 
     def store_like(self, lecture: Lecture, scene: Scene) -> Lecture:

@@ -102,7 +102,7 @@ class SceneSlide:
             chosen.PICTURE_FILE.to(opened.picture.origin),
             chosen.SAMPLE.to(opened.lesson.sample),
             chosen.OWN_PICTURE.to(opened.picture.chosen),
-            chosen.ZOOM.to(max((zoom for zoom, *_ in scene.zooms), default=1.0)),
+            chosen.ZOOM.to(max((zoom for zoom, *_ in scene.zooms.values()), default=1.0)),
         )
 
 

@@ -44,6 +44,7 @@ def test_saving_a_shipped_lecture_puts_its_pictures_inside(tmp_path):
         (lambda script: script.update(version=3, holograms=[]), "newer detscope"),
         (lambda script: script["scenes"][0].update(kind="hologram"), "scenes.0.kind"),
         (lambda script: script["scenes"][0].update(answer="A"), "letter of a choice"),
+        (lambda script: script["scenes"][0].update(zooms=[[2]]), "scenes.0.zooms"),
         (lambda script: script["scenes"][0].pop("step"), "scenes.0: .*needs a step"),
         (lambda script: script["scenes"][0].update(model="/etc/model.xml"), "scenes.0.model"),
         (lambda script: script["scenes"][0].update(model_files={"../x": "0" * 64}), "model_files"),
@@ -68,6 +69,8 @@ def test_format_1_is_migrated_field_for_field_and_saved_as_format_2(tmp_path, na
         stored = json.loads(archive.read("lecture.json"))["scenes"]
     for before, scene in zip(stored, lecture.scenes, strict=True):
         assert (scene.kind, scene.caption, scene.notes) == ("step", before.pop("note"), "")
+        zoomed = {tuple(each) for each in before.pop("zooms") if each[0] > 1}
+        assert {each for each in scene.zooms.values() if each[0] > 1} == zoomed
         assert scene.model_dump(mode="json").items() >= before.items()
     write_lecture(new := tmp_path / "a.detscope", lecture)
     with zipfile.ZipFile(new) as archive:

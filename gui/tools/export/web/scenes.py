@@ -86,10 +86,11 @@ def _question(scene: Scene, backdrop: Frame) -> Question | None:
 def _bare(stage: Stage, film: Film, picture: Array) -> Frame:
     """It has the scene's zoom: what the lecturer has cropped away stays out of the file."""
     page = stage.view.page
-    places = [at for at, canvas in enumerate(page.canvases) if isinstance(canvas, PictureView)]
+    shown = [each for each in page.canvases if isinstance(each, PictureView)] or page.canvases
     with sheet_view(stage) as view:
         view.present(Sheet(Canvas("picture", "", Picture(picture))))
-        view.set_zooms(page.zooms[min(places, default=0) :])
+        if shown:
+            view.canvases[0].camera.move(shown[0].camera.zoom, shown[0].camera.centre)
         return film.still(film.board(view))
 
 

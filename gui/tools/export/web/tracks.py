@@ -89,8 +89,7 @@ def _record(
 
 def _is_cropped(stage: Stage) -> bool:
     """Has the user zoomed in on a picture of their own? Then no frame may show the rest of it."""
-    zoomed = any(zoom > 1 for zoom, *_ in stage.view.page.zooms)
-    return zoomed and not is_sample(stage.workspace.picture.path)
+    return bool(stage.view.page.zooms) and not is_sample(stage.workspace.picture.path)
 
 
 def _pictures_on(page: SheetView) -> set[tuple[str, ...]]:
