@@ -264,12 +264,13 @@ def secret_pixels(page):
     return sum(int((abs(each - SECRET).max(axis=2) < 70).sum()) for each in arrays)
 
 
-def test_what_is_zoomed_out_of_sight_stays_out_of_the_file(qapp, face, tmp_path, monkeypatch):
+@pytest.mark.parametrize("step", ["cells", "gradients"])
+def test_what_is_zoomed_out_of_sight_stays_out_of_the_file(qapp, face, tmp_path, monkeypatch, step):
     """The playback's close-up would pass over the secret, and so would the question's picture."""
     monkeypatch.setattr(scenes, "_SCENE", 0)
     pixels = face.copy()
     pixels[150:] = SECRET
-    scene = {"method": "hog", "step": "cells", "question": "Where?"}
+    scene = {"method": "hog", "step": step, "question": "Where?"}
     scene["selection"] = {"point": [120, 40]}
     assert secret_pixels(rendered(tmp_path, lecture_of(pixels, scene))) > 1000
     page = rendered(tmp_path, lecture_of(pixels, scene | {"zooms": {"picture": (3, 0.5, 0.2)}}))

@@ -7,7 +7,6 @@ from algorithms.pipeline import Array, Run
 from algorithms.pipeline.picture import INPUT
 from gui.lessons.hog.example import across_example, chosen_pixel, close_look
 from gui.shell.sheets import (
-    Canvas,
     Column,
     Memo,
     Page,
@@ -54,7 +53,7 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
         "picture", "The gradient as arrows", picture_of(run, 0.3), Later("arrows", arrows)
     )
     marks = picture_of(run), Boxes(focus, "current")
-    whole = Canvas("whole", "Click to look elsewhere", *marks, zoomable=False, pick=POINT.pin)
+    whole = PictureCanvas("whole", "Click to look elsewhere", *marks, pick=POINT.pin)
     differences = Row(panel("dx", "dx: right − left", dx), panel("dy", "dy: below − above", dy))
     beats = across_example(run, 1, width)
     return Sheet(
