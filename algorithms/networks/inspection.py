@@ -24,3 +24,19 @@ def channels_for(maps: Array, cells: Array) -> Array:
 def peak_cell(values: Array) -> tuple[int, int]:
     """Give the row and col at which one channel is strongest."""
     return divmod(int(values.argmax()), values.shape[1])
+
+
+def share_within(weights: Array, box: Array) -> float:
+    """Sum a map's weights within a box, given in shares of the map; cut cells count in part."""
+    rows, cols = weights.shape
+    down = np.diff(np.clip(np.arange(rows + 1), *box[1::2] * rows))
+    across = np.diff(np.clip(np.arange(cols + 1), *box[::2] * cols))
+    return float(down @ weights @ across)
+
+
+def clearest_channel(maps: Array) -> int:
+    """Give the channel that looks least like noise: smooth, and bright in a few places only."""
+    scaled = (maps - maps.mean(axis=(0, 1))) / (maps.std(axis=(0, 1)) + 1e-6)
+    likeness = sum((scaled * np.roll(scaled, 2, axis)).mean(axis=(0, 1)) for axis in (0, 1)) / 2
+    skew = (scaled * scaled * scaled).mean(axis=(0, 1))
+    return int((likeness + 0.2 * np.clip(skew, 0, 1.5)).argmax())

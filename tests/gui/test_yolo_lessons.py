@@ -11,6 +11,7 @@ from algorithms.formats.pictures import read_picture
 from algorithms.formats.samples import SAMPLES, sample_truth
 from algorithms.pipeline import Run
 from algorithms.registry import get_method
+from gui.lessons.shared.detail import DETAIL
 from gui.shell.lesson import get_lesson
 from gui.state.selection import Selection
 from tests.algorithms.one_stage.test_darknet_v1 import CFGS, write_seeded
@@ -69,13 +70,25 @@ def test_a_click_on_a_cell_of_v1_shows_its_thirty_numbers(runs):
 
 def test_v3_draws_each_detection_in_the_colour_of_its_grid(runs):
     run = runs["yolov3"]
-    picture, found = sheet_of(run, "sizes").panels["picture"], run["result"].detections
+    picture, found = (
+        sheet_of(run, "sizes", DETAIL.to(True)).panels["picture"],
+        run["result"].detections,
+    )
     levels = run["grid"].anchors.level_of(run["threshold"].index[run["nms"].kept])
     for number, level in enumerate(run["grid"].anchors.levels):
         drawn = boxes_named(picture, f"{level.cols} × {level.rows}")
         assert np.sort(drawn, axis=0) == pytest.approx(
             np.sort(found.boxes[levels == number], axis=0)
         )
+
+
+def test_v3_shows_each_grids_own_boxes_in_a_panel(runs):
+    run = runs["yolov3"]
+    panels, levels = sheet_of(run, "sizes").panels, run["sizes"].levels
+    strides = [level.stride for level in run["grid"].anchors.levels]
+    for place, level in enumerate(np.argsort(strides)[::-1], 1):
+        drawn = panels[f"grid{place}"].layers[2].boxes
+        assert drawn == pytest.approx(run["threshold"].detections.boxes[levels == level])
 
 
 def test_v3s_slider_takes_the_next_route(runs):

@@ -137,9 +137,9 @@ def work_out(grid: Gridded, tensor: Tensor, index: int) -> Working:
 
 
 def most_moved(grid: Gridded, tensor: Tensor, decoded: Decoded, scored: ScoredBoxes) -> int:
-    """Of the boxes that score nearly as well as any, give the one that is least like its anchor."""
+    """Of the boxes that reach a quarter of the best score, give the one least like its anchor."""
     best = scored.scores.max(axis=1)
-    good = np.flatnonzero(best >= 0.7 * best.max())
+    good = np.flatnonzero(best >= 0.25 * best.max())
     at_an_edge = (abs(tensor.numbers[good, :2]) > 1).any(axis=1)  # Of their cells. They come last.
     return int(good[(iou(grid.anchors.boxes[good], decoded.boxes[good]) + at_an_edge).argmin()])
 

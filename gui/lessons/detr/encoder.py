@@ -1,27 +1,31 @@
 """The position code, and the encoder's attention, for the cell under the cursor."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from algorithms.boxes import iou
 from algorithms.boxes.decoding import centre_and_size
 from algorithms.detr.encoder import ENCODER
 from algorithms.detr.model import HEADS, LAYERS
 from algorithms.detr.position import PER_AXIS, POSITION, angles
 from algorithms.detr.predictions import PREDICTIONS
+from algorithms.networks.inspection import share_within
 from algorithms.pipeline import Array, Run
 from algorithms.pipeline.picture import INPUT
 from gui.lessons.shared.networks.channels import CELL
 from gui.lessons.shared.one_stage.tiles import level_tiles
 from gui.shell.sheets import (
     Canvas,
+    Column,
     Page,
     PictureCanvas,
     Row,
     Sheet,
+    Slider,
     Timeline,
     follow,
-    on_box,
     picture_of,
     playhead,
 )
@@ -30,21 +34,22 @@ from gui.state.selection import Field, Selection
 from gui.views import Boxes, HeatMap, Later, Layer, number, tint
 
 HEAD = Field[int]("head", 0)  # 0 is the mean of all.
+_SURE, _CANDIDATES = 0.9, 12  # A share of the best score; the most boxes to compare.
 _CHANNELS_SHOWN = (0, PER_AXIS, 1, PER_AXIS + 1, 9, PER_AXIS + 9)
 
 
-def over_picture(run: Run, weights: Array, opacity: float = 0.7, top: float = 1) -> HeatMap:
-    """Attention, from nothing to its own peak, or to the lower quantile `top`."""
-    whole, levels = (0, 0, *run[INPUT].size), (0, float(np.quantile(weights, top)))
+def over_picture(run: Run, weights: Array, opacity: float = 0.7) -> HeatMap:
+    """Attention, from nothing to its own peak."""
+    whole, levels = (0, 0, *run[INPUT].size), (0, float(weights.max()))
     return HeatMap(weights, whole, levels=levels, opacity=opacity, numbers=False, name="attention")
 
 
-def _cell(run: Run, selection: Selection) -> tuple[int, int, Array]:
-    """The row, column and box of the followed cell; at first, that of the best object."""
+def _cell(run: Run, selection: Selection, example: Array | None = None) -> tuple[int, int, Array]:
+    """The row, column and box of the followed cell; at first, of `example` or the best box."""
     shape = np.array(run[POSITION].code.shape[1::-1])
     side, predictions = run[INPUT].size / shape, run[PREDICTIONS]
     best = predictions.boxes[predictions.scores.max(axis=1).argmax()]
-    point = CELL.at(selection) or centre_and_size(best)[0]
+    point = CELL.at(selection) or centre_and_size(best if example is None else example)[0]
     col, row = np.clip(point // side, 0, shape - 1).astype(int)
     return int(row), int(col), np.array([col, row, col + 1, row + 1]) * np.tile(side, 2)
 
@@ -95,32 +100,45 @@ def _encoder_thumbnail(run: Run) -> Sequence[Layer]:
     return [picture_of(run), over_picture(run, weights)]
 
 
+def _examples(run: Run) -> list[Array]:
+    """Two sure objects that lie apart: those whose middle cells attend most to their own box."""
+    predictions = run[PREDICTIONS]
+    scores = predictions.scores.max(axis=1)
+
+    def on_itself(box: Array) -> float:
+        weights = run[ENCODER].attention(LAYERS - 1, *_cell(run, Selection(), box)[:2])
+        return share_within(weights.mean(axis=0), box / (run[INPUT].size * 2))
+
+    sure = predictions.boxes[scores >= _SURE * scores.max()][:_CANDIDATES]
+    first, *others = sorted(sure, key=on_itself, reverse=True)
+    corner = np.tile(run[INPUT].size, 2) * 0.1
+    return [first, next((box for box in others if not iou(box, first)), corner)]
+
+
 def _encoder_sheet(run: Run, selection: Selection) -> Sheet:
     timeline = playhead(selection, ENCODER, LAYERS, "layer", default=-1, rate=1)
-    (down, across, cell), shown = _cell(run, selection), min(selection[HEAD], HEADS)
-    by_head = run[ENCODER].attention(timeline.index, down, across)
-    maps = [by_head.mean(axis=0), *by_head]
-    names = ["all heads", *(f"head {number + 1}" for number in range(HEADS))]
-    caption = f"What this cell attends to in layer {timeline.index + 1}: {names[shown]}"
-    heat = Later("attention", over_picture(run, maps[shown], 0.7, top=0.99))
-    marks = picture_of(run, 0.15), heat, Boxes(cell, "current", width=3)
-    picture = PictureCanvas("picture", caption, *marks, **follow(CELL))
-    tiles, extent = level_tiles(run[INPUT].size, len(maps), shape=1.1)
-    layers: list[Layer] = []
-    for tile, weights, name in zip(tiles, maps, names, strict=True):
-        small = HeatMap(weights, tile.box, numbers=False, ends=("0", "its peak"))
-        layers += [small, tile.title(name, tile.level == shown)]
-    layers.append(Boxes(tiles[shown].box, "current", width=3))
-    caption = "Each head has its own weights"
-    click = on_box(np.array([tile.box for tile in tiles]), HEAD.to)
-    heads = Canvas("heads", caption, *layers, extent=extent, zoomable=False, click=click)
-    ranked = np.sort(maps[shown], axis=None)[::-1]
-    half = int(np.searchsorted(ranked.cumsum(), 0.5)) + 1
+    shown, (first, second) = min(selection[HEAD], HEADS), _examples(run)
+
+    def attending(down: int, across: int, cell: Array) -> tuple[Array, list[Layer]]:
+        by_head = run[ENCODER].attention(timeline.index, down, across)
+        weights = by_head[shown - 1] if shown else by_head.mean(axis=0)
+        heat = replace(over_picture(run, weights, 0.6), ends=("little", "much"))
+        mark = Boxes(cell, "current", width=4, labels=["this cell"])
+        return weights, [picture_of(run, 0.3), Later("attention", heat), mark]
+
+    weights, marks = attending(*_cell(run, selection, first))
+    picture = PictureCanvas("picture", "Where one cell looks", *marks, **follow(CELL))
+    marks = attending(*_cell(run, Selection(), second))[1]
+    other = PictureCanvas("other", "Another cell looks elsewhere", *marks)
+    name = f"head {shown} of {HEADS}" if shown else "all, averaged"
+    heads = Slider("heads", "Attention head", shown, HEADS + 1, HEAD.to, name)
+    half = int(np.searchsorted(np.sort(weights, axis=None)[::-1].cumsum(), 0.5)) + 1
     formula = (
-        f"the weights of all {ranked.size:,} cells sum to 1&emsp;the largest is "
-        f"{tint(f'{ranked[0]:.1%}', 'current')}, and {tint(half, 'current')} cells take half"
+        f"The left cell weighs all {weights.size:,} cells, "
+        f"and gives half of its attention to {tint(half, 'current')} of them"
     )
-    return Sheet(Row((picture, 2), heads), formula, timeline, facts={"cells": ranked.size})
+    layout = Column(Row(picture, other), heads)
+    return Sheet(layout, formula, timeline, facts={"cells": weights.size})
 
 
 POSITION_PAGE = Page(_position_sheet, _position_thumbnail)

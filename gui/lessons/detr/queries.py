@@ -15,7 +15,6 @@ from algorithms.pipeline import Array, Run
 from algorithms.pipeline.picture import INPUT
 from gui.lessons.detr.encoder import over_picture
 from gui.lessons.shared.marks import detection_boxes
-from gui.lessons.shared.one_stage.tiles import tile_shape
 from gui.shell.sheets import (
     Canvas,
     Column,
@@ -45,7 +44,7 @@ from gui.views import (
     number,
     tint,
 )
-from gui.views.contact_sheet import around
+from gui.views.contact_sheet import around, cut_out, fitted
 
 QUERY, HOVERED = Field[int | None]("query", None), Field[int | None]("query.hover", None)
 DECODER_LAYER = Field[int]("decoder_layer", LAYERS - 1)
@@ -87,43 +86,43 @@ def _decoder_thumbnail(run: Run) -> Sequence[Layer]:
 
 
 def _decoder_sheet(run: Run, selection: Selection) -> Sheet:
-    predictions, size = run[PREDICTIONS], run[INPUT].size
+    predictions = run[PREDICTIONS]
     query = _query(predictions, selection[HOVERED], selection[QUERY])
     layer = min(selection[DECODER_LAYER], LAYERS - 1)
     boxes, said = predictions.layer_boxes[layer], verdict(predictions, query, layer)
+    sees = predictions.sees_object(layer)
     picture = PictureCanvas(
         "picture",
-        f"Where query {query + 1} looks, and its box",
-        picture_of(run),
+        f"Their boxes, and where query {query + 1} looks",
+        picture_of(run, 0.15),
         over_picture(run, run[DECODER].cross_attention[layer, :, query].mean(axis=0), 0.75),
-        Boxes(boxes[query], "current", labels=[said], width=3),
+        Boxes(boxes[sees], width=3, name="another query's box"),
+        Boxes(boxes[query], "current", labels=[f"query {query + 1}: {said}"], width=4),
         click=partial(_pin_box, run),
     )
-    grid = ContactSheet(len(boxes), tile_shape(size), shape=tile_shape(size)[0], gap=(0.08, 0.1))
-    tiles, sees = grid.boxes, predictions.sees_object(layer)
-    small = np.tile(tiles[:, :2], 2) + boxes / (size * 2) * (grid.tile * 2)
+    grid = ContactSheet(len(boxes), gap=(0.08, 0.08))
+    tiles, image = grid.boxes, run[INPUT].image
     queries = Canvas(
         "queries",
-        f"All {len(boxes)} queries, each with its box",
-        Boxes(tiles, "neutral", width=0, fill=0.16),
-        Boxes(small[~sees], "neutral", width=1, name="no object"),
-        Boxes(small[sees], fill=0.55, name="an object"),
-        Boxes(tiles[query], "current", width=3),
+        f"What each of the {len(boxes)} queries found",
+        Boxes(tiles, "neutral", width=0, fill=0.16, name="no object"),
+        *(fitted(cut_out(image, boxes[at]), tiles[at]) for at in np.flatnonzero(sees)),
+        Boxes(tiles[sees], width=3, name="an object"),
+        Boxes(tiles[query], "current", width=4),
         extent=grid.extent,
         zoomable=False,
         hover=lambda point: HOVERED.to(point and box_at(tiles, *point)),
         click=on_box(tiles, _pin),
     )
-    x, y, width, height = (number(each, 2) for each in predictions.shares[layer, query])
     formula = (
-        f"Query {query + 1} says {tint(said, 'current')}: centre ({x}, {y}), size {width} × "
-        f"{height}&emsp;{tint(int(sees.sum()), 'kept')} of {len(boxes)} see an object"
+        f"Query {query + 1} says {tint(said, 'current')}&emsp;"
+        f"{tint(int(sees.sum()), 'kept')} see an object, and {np.sum(~sees)} say “no object”"
     )
     left = Column(picture, Slider("layer", "Layer", layer, LAYERS, DECODER_LAYER.to))
     beats = np.flatnonzero(sees).tolist()
     timeline = Timeline(query, len(boxes), "query", _pin, rate=3, row=grid.columns, beats=beats)
     facts = {"queries": len(boxes), "objects": int(sees.sum())}
-    return Sheet(Row((left, 3), (queries, 2)), formula, timeline, facts=facts)
+    return Sheet(Row((queries, 4), (left, 5)), formula, timeline, facts=facts)
 
 
 def _layers_thumbnail(run: Run) -> Sequence[Layer]:

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from algorithms.pipeline import Array, Run
+from algorithms.pipeline.picture import INPUT
 from algorithms.two_stage.decisions import SCORES
 from algorithms.two_stage.roi_align import ALIGN, sample_at
 from algorithms.two_stage.roi_pooling import BINS, ROIS, pool_one
@@ -16,7 +17,19 @@ from gui.lessons.shared.two_stage.pooling import BIN, choosing_bins, chosen_bin,
 from gui.lessons.shared.two_stage.rois import CHANNEL_RANK, chosen_channel
 from gui.shell.sheets import Canvas, Column, Row, Sheet, follow, nothing, picture_of
 from gui.state.selection import Followed, Selection
-from gui.views import Boxes, HeatMap, Lines, Points, number, tint
+from gui.views import (
+    Boxes,
+    Grid,
+    HeatMap,
+    Label,
+    Later,
+    Layer,
+    Lines,
+    Picture,
+    Points,
+    number,
+    tint,
+)
 
 SAMPLE = Followed("sample")
 _EXAMPLES = 4
@@ -35,7 +48,7 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     (top, bottom), (left, right) = one.row_spans[down], one.col_spans[across]
     span, true_bin = np.array([left, top, right, bottom]), _bin_box(exact, down, across)
     picture = following.picture(
-        f"A bin of proposal {index + 1:,}",
+        f"Proposal {index + 1:,}",
         picture_of(run),
         Boxes(rois.boxes[index], "current"),
         Boxes(true_bin / shared.to_cells, "truth", solid=True, fill=0.3),
@@ -44,31 +57,47 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
 
     here = Boxes(cell_box(down, across), "tint3", width=3)
     bins = HeatMap(aligned, palette="grey", levels=levels, numbers=False, legend=False)
-    output = Canvas("aligned", "Choose a bin", bins, here, zoomable=False, **choosing_bins())
-    middle, reach = centres(span), (span[2:] - span[:2]).max() / 2 + 0.7
+    output = Canvas("aligned", "Its 7 × 7 bins", bins, here, zoomable=False, **choosing_bins())
+    middle, reach = centres(span), (span[2:] - span[:2]).max() / 2 + 0.8
     close_up = partial(Canvas, extent=np.r_[middle - reach, middle + reach], camera="bin")
-    heat = HeatMap(values, palette="grey", levels=levels, decimals=1, legend=False)
+    photo = Picture(
+        run[INPUT].image, np.array([0, 0, *run[INPUT].size]) * shared.to_cells, dim=0.55
+    )
+    cell_lines = Grid((0, 0, *values.shape[::-1]), *values.shape, opacity=0.8)
+    wanted = Boxes(true_bin, "truth", width=4, name="the part that we want: a bin")
     off = float((abs(span - true_bin) / shared.to_cells).max())
     rounded = close_up(
         "rounded",
-        f"RoI pooling: up to {off:.0f} px off",
-        heat,
-        moving("snap", true_bin, Boxes(span, "tint1", width=4, fill=0.2, name="rounded")),
-        Boxes(true_bin, "truth", width=3, name="the bin"),
+        "RoI pooling snaps to the map's cells",
+        photo,
+        cell_lines,
+        moving("snap", true_bin, Boxes(span, "tint1", width=4, fill=0.35)),
+        wanted,
+        Later("snap", _above(span, f"reads this: {off:.0f} px off", "tint1")),
     )
     points = _every_pair(grids.xs[index, across], grids.ys[index, down])
     x, y = points[nearest(points, SAMPLE.at(selection) or points[0])]
     sample = sample_at(values[..., None], x, y)
     cells = sample.cells[:, ::-1] + 0.5  # their centres, as x and y
+    exploring = bool(SAMPLE.at(selection) or selection[BIN])
+    working: list[Layer] = [
+        Lines(np.c_[cells, np.tile(sample.point, (4, 1))], "tint2", width=2),
+        *(
+            Label(col + 0.5, row + 0.5, number(values[row, col], 1), "tint2", optional=True)
+            for row, col in sample.cells
+        ),
+        Points(sample.point, "current", size=11),
+    ]
     sampled = close_up(
         "sampled",
-        "RoIAlign: rounded first" if rounding else "RoIAlign: where it really is",
-        heat,
-        Boxes(true_bin, "truth", width=3),
-        Boxes(np.c_[cells - 0.46, cells + 0.46], "tint2", width=1.6, name="a sample's cells"),
-        Lines(np.c_[cells, np.tile(sample.point, (4, 1))], "tint2", width=2),
-        Points(points, "tint3", size=9, name="samples"),
-        Points(sample.point, "current", size=11),
+        "RoIAlign, rounded first" if rounding else "RoIAlign reads between the cells",
+        photo,
+        cell_lines,
+        Boxes(true_bin, "tint3", width=0, fill=0.35),
+        wanted,
+        Points(points, "tint3", size=14),
+        _above(true_bin, "reads at these points", "tint3"),
+        *(working if exploring else []),
         **follow(SAMPLE),
     )
     terms = " + ".join(
@@ -81,12 +110,21 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
         f"the bin = the mean of {len(points)} = {mean}"
         f" &emsp; RoI pooling gives {tint(number(one.values[down, across, 0], 2), 'tint1')}"
     )
-    layout = Row((Column(picture, output, slider), 2), (rounded, 3), (sampled, 3))
+    if not exploring:
+        formula = (
+            f"This bin's value: {tint(number(one.values[down, across, 0], 2), 'tint1')} "
+            f"by RoI pooling, {mean} by RoIAlign"
+        )
+    layout = Row((Column(picture, output, slider), 2), (rounded, 4), (sampled, 4))
     first, facts = ("picture", "rounded", "sampled"), {} if rounding else {"off": off}
     return Sheet(layout, formula, following.timeline, first, lead="sampled", facts=facts)
 
 
 ALIGN_PAGE = proposal_page(_sheet, partial(pooled_thumbnail, ALIGN), CHANNEL_RANK, BIN, SAMPLE)
+
+
+def _above(box: Array, text: str, role: str) -> Label:
+    return Label(centres(box)[0], box[1] - 0.08, text, role, anchor=(0.5, 1), size=1.1, bold=True)
 
 
 def _bin_box(roi: Array, down: int, across: int) -> Array:

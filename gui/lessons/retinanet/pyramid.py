@@ -11,6 +11,7 @@ from algorithms.one_stage.retinanet.scales import SCALES
 from algorithms.one_stage.retinanet.stages import PYRAMID, Pyramid
 from algorithms.pipeline import Array, Run
 from algorithms.pipeline.picture import INPUT
+from gui.lessons.shared.detail import DETAIL, views
 from gui.lessons.shared.networks.switch import switch
 from gui.lessons.shared.one_stage.anchors import chosen_anchor, scores_on_picture
 from gui.lessons.shared.one_stage.choosing import ANCHOR, Chosen
@@ -129,6 +130,56 @@ def _scales_thumbnail(run: Run) -> Sequence[Layer]:
 
 
 def _scales_sheet(run: Run, selection: Selection) -> Sheet:
+    sheet = _scores_sheet(run, selection) if selection[DETAIL] else _work_sheet(run)
+    switch = views(selection[DETAIL], "The work", "The scores, beside SSD's")
+    return replace(sheet, layout=Column(sheet.layout, switch))
+
+
+def _stack(images: Sequence[Array], sides: Array, left: float) -> list[Layer]:
+    """The largest on top, and the others in a row under it. `sides` is (levels, 2)."""
+    across = np.r_[0, 0, np.cumsum(sides[1:-1, 0] + 0.1)] + left
+    down = np.r_[0, np.full(len(sides) - 1, sides[0, 1] + 0.1)]
+    boxes = np.c_[across, down, across + sides[:, 0], down + sides[:, 1]]
+    return [
+        *map(Picture, images, boxes),
+        Label(left + 0.1, 0.1, "for small objects", anchor=(0, 0)),
+        Label(boxes[-1, 2], boxes[2, 3] + 0.1, "for large ones", anchor=(1, 0)),
+    ]
+
+
+def _work_sheet(run: Run) -> Sheet:
+    scales, image, levels = run[SCALES], run[INPUT].image, run[PYRAMID].levels
+    sides = np.outer(scales.factors, tile_shape(run[INPUT].size))
+    (wide, high), width, count = sides[0], tile_shape(run[INPUT].size)[0], len(sides)
+    source, right = wide + 1.4, wide + width + 2.3
+    maps = [false_colours([level], like=level)[0] for level in levels]
+    ours: list[Layer] = [
+        Label(
+            source, -0.15, "Feature pyramid: 1 picture, 1 pass", "tint3", anchor=(0, 1), bold=True
+        ),
+        Picture(image, (source, high / 2 - 0.5, source + width, high / 2 + 0.5)),
+        Lines(
+            (source + width + 0.1, high / 2, right - 0.1, high / 2), "tint3", width=5, arrows=True
+        ),
+        *_stack(maps, sides, right),
+    ]
+    title = f"Image pyramid: {count} pictures, {count} passes"
+    table = Canvas(
+        "table",
+        f"Two ways to get feature maps of {count} sizes",
+        Label(0, -0.15, title, "tint1", anchor=(0, 1), bold=True),
+        *_stack([image] * count, sides, 0),
+        *(Later("fpn", layer) for layer in ours),
+        extent=(-0.1, -0.8, right + wide + 0.3, high + sides[1, 1] + 0.2),
+    )
+    formula = terms(
+        f"Work of the backbone: image pyramid {tint(f'× {scales.passes:.1f}', 'tint1')}",
+        f", feature pyramid {tint('× 1', 'tint3')}",
+    )
+    return Sheet(table, formula, facts={"passes": scales.passes})
+
+
+def _scores_sheet(run: Run, selection: Selection) -> Sheet:
     scales, chosen, prepared = run[SCALES], chosen_anchor(run, selection), run[INPUT]
     width, ssd_levels = tile_shape(prepared.size)[0], scales.ssd_anchors.levels
     pitch, margin = np.array([max(width + 0.1, 1.25), 1.27]), 1.1
@@ -177,4 +228,4 @@ def _scales_sheet(run: Run, selection: Selection) -> Sheet:
 
 
 PYRAMID_PAGE = Page(_pyramid_sheet, _pyramid_thumbnail)
-SCALES_PAGE = Page(_scales_sheet, _scales_thumbnail, related=(PYRAMID,))
+SCALES_PAGE = Page(_scales_sheet, _scales_thumbnail, related=(PYRAMID,), selection=(DETAIL,))

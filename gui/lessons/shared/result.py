@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from algorithms.boxes import iou
 from algorithms.boxes.detections import TRUTH
 from algorithms.boxes.result import RESULT
 from algorithms.debugging.classes import known_classes
@@ -14,7 +15,7 @@ from algorithms.evaluation.labels import pair_labels
 from algorithms.evaluation.matching import Outcome
 from algorithms.formats.samples import is_sample
 from algorithms.formats.truth import Truth
-from algorithms.pipeline import Run
+from algorithms.pipeline import Array, Run
 from algorithms.pipeline.picture import INPUT
 from gui.lessons.shared.marks import detection_boxes, score_text, tally
 from gui.lessons.shared.truth import DRAWING, being_drawn, drag_truth
@@ -95,11 +96,13 @@ class Results:
         formula = f"{tint(tally(found), 'kept')} found in {duration(run.total_seconds())}"
         marks: list[Layer] = [detection_boxes(found)]
         latex, verdict = "", f"The detector's answer is a list of scored boxes: {tally(found)}."
+        misnamed = ""
         if truth is not None and (drawing or _can_judge(run, selection, truth)):
             judged = judge(run, truth, selection[PICTURE_FILE])
             marks, formula = _judged(run, truth, judged)
             latex, verdict = _MEASURES, _verdict(judged)
             missed = np.flatnonzero(judged.missed)
+            misnamed = _misnamed(run, truth, missed)
             mouse["labels"] = {"miss": lambda row: _ask_why(truth, missed[row])}
         elif len(found):
             box = ", ".join(f"{edge:.0f}" for edge in run[RESULT].detections.boxes[index])
@@ -116,7 +119,7 @@ class Results:
         picture = PictureCanvas("picture", caption, *layers, marking=not drawing, **mouse)
         panels = Row((picture, 7), self.beside(run, selection, self._crops(run, index)))
         layout = Column(_controls(run, selection, drawing), panels)
-        facts = {"found": tally(found), "verdict": verdict}
+        facts = {"found": tally(found), "verdict": verdict, "misnamed": misnamed}
         return Sheet(layout, formula, timeline, facts=facts, latex=latex)
 
     def _crops(self, run: Run, index: int) -> Canvas:
@@ -148,6 +151,17 @@ class Results:
 
 
 RESULT_PAGE = Results().page
+
+
+def _misnamed(run: Run, truth: Truth, missed: Array) -> str:
+    """Give a sentence on the first missed object that has a good box of another class, if any."""
+    found = run[RESULT].detections
+    for row in missed:
+        name, fits = str(truth.labels[row]), iou(found.boxes, truth.boxes[row]) >= 0.5
+        for label in found.labels[fits].tolist():
+            if not pair_labels([label], [name]):
+                return f" The missed {name} has a box, but is named “{label}”."
+    return ""
 
 
 def _controls(run: Run, selection: Selection, drawing: bool) -> Row:

@@ -1,6 +1,7 @@
 """The three grids with their anchors, and the sizes of object that each one finds."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,9 +9,21 @@ from algorithms.boxes.scored import THRESHOLD
 from algorithms.one_stage.yolo.stages import CLASSES, GRID
 from algorithms.one_stage.yolov3.stages import SIZES
 from algorithms.pipeline import Run
+from algorithms.pipeline.picture import INPUT
+from gui.lessons.shared.detail import DETAIL, views
 from gui.lessons.shared.one_stage.choosing import Chosen, pin_anchor
 from gui.lessons.shared.yolo.cells import chosen_box, finest_first, grid_name, grid_role, opening_on
-from gui.shell.sheets import Canvas, Page, PictureCanvas, Plot, Row, Sheet, nothing, picture_of
+from gui.shell.sheets import (
+    Canvas,
+    Column,
+    Page,
+    PictureCanvas,
+    Plot,
+    Row,
+    Sheet,
+    nothing,
+    picture_of,
+)
 from gui.state.selection import Selection
 from gui.views import Axis, Boxes, Grid, Later, Layer, Lines, Picture, Points, plural, terms, tint
 
@@ -80,9 +93,50 @@ def _found_boxes(run: Run) -> list[Layer]:
 
 
 def _sizes_sheet(run: Run, selection: Selection) -> Sheet:
-    anchors, finders = run[GRID].anchors, run[SIZES]
-    if not len(finders.sizes):
+    if not len(run[SIZES].sizes):
         return nothing(picture_of(run))
+    sheet = _kept_sheet(run) if selection[DETAIL] else _by_grid_sheet(run)
+    switch = views(selection[DETAIL], "Grid by grid", "What NMS keeps")
+    return replace(sheet, layout=Column(sheet.layout, switch))
+
+
+def _by_grid_sheet(run: Run) -> Sheet:
+    anchors, finders, found = run[GRID].anchors, run[SIZES], run[THRESHOLD].detections
+    (width, height), levels = run[INPUT].size, finest_first(anchors)[::-1]
+    shapes = [anchors.boxes[anchors.at_cell(level, 0, 0)] for level in levels]
+    halves = [(each[:, 2:] - each[:, :2]) / 2 for each in shapes]
+    reach = np.vstack(halves).max(axis=0)
+    middle, half = np.array([width / 2, 1.05 * height + reach[1]]), max(width / 2, reach[0])
+    words = {levels[0]: "Coarse", levels[-1]: "Fine"}
+    panels, typical = [], []
+    for at, level in enumerate(levels):
+        own, role = finders.levels == level, grid_role(anchors, level)
+        mine, cells = found[own], anchors.levels[level]
+        best = np.unique(mine.labels, return_index=True)[1]
+        panels.append(
+            Canvas(
+                f"grid{at + 1}",
+                f"{words.get(level, 'Middle')} grid, {grid_name(anchors, level)}: its boxes",
+                picture_of(run, 0.3),
+                Grid(anchors.extent(level), cells.rows, cells.cols, opacity=0.25),
+                Boxes(mine.boxes, role, width=1, opacity=0.4),
+                Boxes(mine.boxes[best], role, width=4, labels=mine.labels[best].tolist()),
+                Boxes(
+                    np.c_[middle - halves[at], middle + halves[at]],
+                    role,
+                    name="its anchors, to scale",
+                ),
+                extent=(middle[0] - half, 0, middle[0] + half, middle[1] + 1.05 * reach[1]),
+            )
+        )
+        typical.append(
+            tint(f"{np.median(finders.sizes[own]):.0f} px" if own.any() else "none", role)
+        )
+    return Sheet(Row(*panels, fixed=True), f"The typical box, coarse to fine: {', '.join(typical)}")
+
+
+def _kept_sheet(run: Run) -> Sheet:
+    anchors, finders = run[GRID].anchors, run[SIZES]
     caption = "Each detection, in the colour of its grid"
     picture = PictureCanvas("picture", caption, picture_of(run, 0.3), *_found_boxes(run))
     levels, powers = finest_first(anchors), np.log2(np.maximum(finders.sizes, 1))
@@ -112,5 +166,8 @@ def _sizes_sheet(run: Run, selection: Selection) -> Sheet:
 
 GRIDS_PAGE = Page(_grids_sheet, _grids_thumbnail)
 SIZES_PAGE = Page(
-    _sizes_sheet, lambda run: [picture_of(run, 0.3), *_found_boxes(run)], related=(GRID,)
+    _sizes_sheet,
+    lambda run: [picture_of(run, 0.3), *_found_boxes(run)],
+    related=(GRID,),
+    selection=(DETAIL,),
 )

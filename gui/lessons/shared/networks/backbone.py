@@ -1,6 +1,9 @@
 """One pass of the backbone over the whole picture, with any layer open to view."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from algorithms.networks.features import FEATURES
 from algorithms.networks.inspection import telling_channels
@@ -10,7 +13,7 @@ from gui.lessons.shared.networks.browser import BROWSER_FIELDS, browse
 from gui.lessons.shared.networks.channels import CELL
 from gui.shell.sheets import Column, Page, PictureCanvas, Row, Sheet, follow, picture_of
 from gui.state.selection import Selection
-from gui.views import HeatMap, Layer
+from gui.views import Boxes, HeatMap, Label, Layer, Lines
 
 
 def _thumbnail(run: Run) -> Sequence[Layer]:
@@ -20,12 +23,34 @@ def _thumbnail(run: Run) -> Sequence[Layer]:
 
 def _sheet(run: Run, selection: Selection) -> Sheet:
     features = run[FEATURES]
-    browser = browse(run.keys[FEATURES], features, selection)
-    layers = picture_of(run), *browser.marks
-    picture = PictureCanvas("picture", "The picture", *layers, **follow(CELL))
-    before = Column((picture, 3), (browser.filters, 2), fixed=True)
-    after = Column(Row((browser.chosen, 4), browser.channels, fixed=True), browser.depth)
-    layout = Row((before, 1), (after, 3))
+    browser = browse(run.keys[FEATURES], features, selection, strip=8)
+    picture = PictureCanvas(
+        "picture",
+        "The picture",
+        picture_of(run),
+        Boxes(browser.field, "tint2", width=5, labels=["what that cell sees"]),
+        Boxes(browser.cell, "current"),
+        **follow(CELL),
+    )
+    (heat, *_), values, (x, y) = browser.chosen.layers, browser.values, browser.cell[2:]
+    assert isinstance(heat, HeatMap)
+    levels = float(np.median(values)), float(values.max()) + 1e-6
+    width, height = run[INPUT].size
+    tail = (
+        x + np.copysign(0.16 * width, width / 2 - x),
+        y + np.copysign(0.16 * height, height / 2 - y),
+    )
+    chosen = PictureCanvas(
+        "chosen",
+        "A feature map: bright where one filter finds its pattern",
+        replace(heat, levels=levels, ends=("usual or less", "strongest")),
+        Boxes(browser.cell, "current", width=3),
+        Lines((*tail, x, y), "text", width=4, arrows=True),
+        Label(*tail, "one cell", "current", size=1.1, bold=True),
+        **follow(CELL),
+    )
+    small = Row(browser.filters, browser.channels, fixed=True)
+    layout = Column((Row(picture, chosen, fixed=True), 4), (small, 1), browser.depth, fixed=True)
     return Sheet(layout, browser.formula, browser.ranks, lead="chosen")
 
 

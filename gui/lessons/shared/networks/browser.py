@@ -9,7 +9,7 @@ import numpy as np
 from algorithms.networks.backbone import Layer as NetworkLayer
 from algorithms.networks.backbone import find_layer, layers
 from algorithms.networks.features import Features, first_filters, view_layer
-from algorithms.networks.inspection import telling_channels
+from algorithms.networks.inspection import clearest_channel, telling_channels
 from algorithms.pipeline import Array
 from gui.lessons.shared.networks.channels import CELL, CHANNEL, open_channels
 from gui.shell.sheets import Canvas, Memo, Slider, Timeline, on_box
@@ -21,8 +21,9 @@ BROWSER_FIELDS = (LAYER, CHANNEL, CELL)
 
 _FIRST_SHOWN = "c3"  # Deep enough to answer to parts, and fine enough to recognise the picture.
 _STRIP = 0.45  # The width over the height of the small channels, all together.
+_CANDIDATES = 12  # The first channels of the list, of which the clearest is opened.
 _filters = cache(first_filters)
-_layers = Memo[tuple[Array, Array]](2)
+_layers = Memo[tuple[Array, Array, int]](2)
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,14 @@ class Browser:
     ranks: Timeline  # Through the layer's channels, as they are listed.
     marks: Sequence[Layer]  # The cell under the cursor and its receptive field, on the picture.
     formula: str
+    cell: Array
+    field: Array
+    values: Array  # of the chosen channel
 
 
-def browse(key: Hashable, features: Features, selection: Selection, camera: str = "") -> Browser:
+def browse(
+    key: Hashable, features: Features, selection: Selection, camera: str = "", strip: float = _STRIP
+) -> Browser:
     """`key` changes whenever `features` does. A layer that those lack is run, and kept.
 
     The chosen channel zooms with the input step's picture, unless it is given another `camera`.
@@ -48,9 +54,11 @@ def browse(key: Hashable, features: Features, selection: Selection, camera: str 
         depth = stack.index(find_layer(features.backbone, _FIRST_SHOWN))
     depth = min(depth, len(stack) - 1)
     layer = stack[depth]
-    maps, order = _layers.get((key, depth), lambda: _open(features, layer))
+    maps, order, clearest = _layers.get((key, depth), lambda: _open(features, layer))
+    if selection[CHANNEL] is None:
+        selection = selection.after(CHANNEL.to(clearest))
     extent = np.array([0, 0, *maps.shape[1::-1]]) * layer.stride / features.to_network
-    shown = open_channels((key, depth), maps, order, extent, selection, camera, shape=_STRIP)
+    shown = open_channels((key, depth), maps, order, extent, selection, camera, shape=strip)
     shown.chosen.caption = f"Feature map, channel {shown.channel + 1}"
     field = layer.receptive_field(shown.row, shown.col) / features.to_network
     rows, cols, _ = maps.shape
@@ -65,7 +73,7 @@ def browse(key: Hashable, features: Features, selection: Selection, camera: str 
             lambda n: (LAYER.to(n), CHANNEL.to(None)),
             layer.name,
         ),
-        _first_filters(features.backbone, shown.channel if depth == 0 else None),
+        _first_filters(features.backbone, shown.channel if depth == 0 else None, max(strip, 3)),
         shown.ranks,
         (
             Boxes(field, "tint2", fill=0.12, name="receptive field"),
@@ -74,12 +82,15 @@ def browse(key: Hashable, features: Features, selection: Selection, camera: str 
         f"{layer.name}: {cols} × {rows} cells, stride {layer.stride} &emsp; "
         f"In channel {shown.channel + 1}, this cell is {tint(number(shown.value, 2), 'current')}, "
         f"and sees {tint(f'{layer.field} × {layer.field} px', 'tint2')}",
+        shown.cell,
+        field,
+        maps[..., shown.channel],
     )
 
 
-def _first_filters(backbone: str, chosen: int | None) -> Canvas:
+def _first_filters(backbone: str, chosen: int | None, shape: float) -> Canvas:
     filters = _filters(backbone)
-    grid = ContactSheet(len(filters), shape=3)
+    grid = ContactSheet(len(filters), shape=shape)
     return Canvas(
         "filters",
         "The first layer's filters. Click one",
@@ -90,9 +101,10 @@ def _first_filters(backbone: str, chosen: int | None) -> Canvas:
     )
 
 
-def _open(features: Features, layer: NetworkLayer) -> tuple[Array, Array]:
+def _open(features: Features, layer: NetworkLayer) -> tuple[Array, Array, int]:
     ready = {find_layer(features.backbone, name): maps for name, maps in features.maps.items()}
     maps = ready.get(layer)
     if maps is None:
         maps = view_layer(features.backbone, features.image, layer.name).maps
-    return maps, telling_channels(maps)
+    order = telling_channels(maps)
+    return maps, order, int(order[clearest_channel(maps[..., order[:_CANDIDATES]])])

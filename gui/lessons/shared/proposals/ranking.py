@@ -14,21 +14,22 @@ from algorithms.proposals.merging import MERGES, members
 from algorithms.proposals.ranking import PROPOSALS, RANKING
 from algorithms.proposals.segments import SEGMENTS
 from gui.lessons.shared.proposals.following import (
+    PROPOSAL,
     Following,
     follow_proposal,
-    nearest,
     proposal_page,
 )
 from gui.lessons.shared.proposals.regions import describe_strategy, whole
-from gui.shell.sheets import Canvas, Page, Plot, Row, Sheet, nothing, on_box, picture_of
+from gui.shell.sheets import Canvas, Page, Row, Sheet, nothing, on_box, picture_of
 from gui.state.selection import Selection
-from gui.views import Axis, Boxes, ContactSheet, Label, Later, Layer, Points, number, plural, tint
+from gui.views import Axis, Boxes, ContactSheet, Label, Later, Layer, number, plural, tint
 from gui.views.contact_sheet import cut_out, fitted
 from gui.views.formula import duration
 from gui.views.region import Region
 
 Remarks = Callable[[Run, int], tuple[str, str]]  # On what all proposals cost, and on one of them.
 _CROPS = 12
+_ENDS = 10  # The boxes shown from each end of the ranking.
 
 
 def rank_axis(label: str, count: int) -> Axis:
@@ -51,26 +52,23 @@ def _ranking_sheet(run: Run, selection: Selection) -> Sheet:
     if not len(ranking.boxes):
         why = "No region is as wide and as high as min_side."
         return replace(nothing(picture_of(run)), formula=why)
-    following = follow_proposal(run, selection, ranking.boxes)
+    following = follow_proposal(run, selection, ranking.boxes, lambda _: 0)
     index, regions, kept = following.index, ranking.regions, len(ranking.boxes)
     tree, region = trees[ranking.strategy[index]], ranking.region[index]
     labels = run[SEGMENTS].segmentations[tree.segmentation].labels
-    picture = following.picture(
-        f"Number {index + 1:,}, from {describe_strategy(run, tree)}",
-        picture_of(run, 0.2),
-        Region(np.isin(labels, members(tree, region)), whole(run), "tint2", name="the region"),
-        Boxes(ranking.boxes[index], "current", width=3, name="its box"),
-    )
-    dots = np.log10(np.c_[np.arange(kept) + 1, area(ranking.boxes) / np.prod(run[INPUT].size)])
-    ticks = {-float(power): f"{10 ** (2 - power):g}%" for power in range(5)}
-    sizes = Plot(
-        "sizes",
-        "Large boxes tend to come first",
-        Points(dots, "neutral", size=3, opacity=0.7),
-        Points(dots[index], "current", size=11),
-        x=rank_axis("rank", kept),
-        y=Axis("of the picture", (dots[:, 1].min() - 0.1, 0.15), ticks),
-        pick=lambda point: following.seek(nearest(dots, point)),
+    first, last, pixels = ranking.boxes[:_ENDS], ranking.boxes[-_ENDS:], np.prod(run[INPUT].size)
+    chosen, caption = selection[PROPOSAL] is not None, f"Tried first: the top {len(first)}"
+    marks: list[Layer] = [Boxes(first, "kept", width=4)]
+    if chosen:
+        caption = f"Number {index + 1:,}, from {describe_strategy(run, tree)}"
+        marks = [
+            Region(np.isin(labels, members(tree, region)), whole(run), "tint2", name="the region"),
+            Boxes(ranking.boxes[index], "current", width=3, name="its box"),
+        ]
+    picture = following.picture(caption, picture_of(run, 0.2), *marks)
+    caption = f"Tried last: the bottom {len(last)} of {kept:,}"
+    sizes = following.picture(
+        caption, picture_of(run, 0.2), Boxes(last, "tint1", width=4), name="sizes"
     )
     position, place = position_of(tree, region), ranking.places[index]
     formula = (
@@ -78,8 +76,14 @@ def _ranking_sheet(run: Run, selection: Selection) -> Sheet:
         f"from the last merge = {number(place)}"
         f" → rank {tint(index + 1, 'current')}"
     )
+    if not chosen:
+        early, late = (f"{np.median(area(boxes)) / pixels:.1%}" for boxes in (first, last))
+        formula = (
+            f"A typical box covers {tint(early, 'kept')} of the picture at the top of the list, "
+            f"and {tint(late, 'tint1')} at the bottom"
+        )
     facts = {"regions": regions, "trees": plural(len(trees), "tree"), "kept": kept}
-    return Sheet(Row((picture, 2), sizes), formula, following.timeline, facts=facts)
+    return Sheet(Row(picture, sizes), formula, following.timeline, facts=facts)
 
 
 RANKING_PAGE = proposal_page(_ranking_sheet, _ranking_thumbnail)

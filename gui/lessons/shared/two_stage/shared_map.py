@@ -1,13 +1,21 @@
 """Two stages of the backbone, mixed into the one map that the heads read."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+import numpy as np
+
+from algorithms.boxes import iou
 from algorithms.networks.features import FEATURES
 from algorithms.networks.heads import MODEL
 from algorithms.networks.inspection import telling_channels
+from algorithms.one_stage.colours import false_colours
 from algorithms.pipeline import Array, Run
+from algorithms.two_stage.decisions import SCORES
 from algorithms.two_stage.inspection import mix_terms
+from algorithms.two_stage.roi_pooling import ROIS
 from algorithms.two_stage.shared_map import SHARED_MAP
+from gui.lessons.shared.detail import DETAIL, views
 from gui.lessons.shared.proposals.following import centres
 from gui.lessons.shared.proposals.regions import whole
 from gui.lessons.shared.two_stage.chosen import cell_at, cell_box, example_box
@@ -23,9 +31,10 @@ from gui.shell.sheets import (
 )
 from gui.state.actions import Reply
 from gui.state.selection import POINT, Point, Selection, frame_of
-from gui.views import Boxes, Grid, HeatMap, Later, Layer, number, tint
+from gui.views import Boxes, Grid, HeatMap, Later, Layer, Picture, number, plural, tint
 
 _BEATS = 10
+_READERS = {"A": "current", "B": "tint2", "C": "tint1"}
 _terms = Memo[tuple[Array, Array]]()
 
 
@@ -36,10 +45,49 @@ def _thumbnail(run: Run) -> Sequence[Layer]:
 
 def _pin(point: Point) -> Reply:
     """Back to the channel that is strongest at the pinned cell."""
-    return frame_of(SHARED_MAP).to(None), POINT.pin(point)
+    return DETAIL.to(True), frame_of(SHARED_MAP).to(None), POINT.pin(point)
 
 
 def _sheet(run: Run, selection: Selection) -> Sheet:
+    in_detail = selection[DETAIL] or selection[frame_of(SHARED_MAP)] is not None
+    sheet = _making(run, selection) if in_detail else _sharing(run)
+    switch = views(in_detail, "Who reads it", "How it is made", frame_of(SHARED_MAP).to(None))
+    return replace(sheet, layout=Column(sheet.layout, switch))
+
+
+def _readers(run: Run) -> Array:
+    """A few of the best-scored proposals, which hardly overlap."""
+    boxes = run[ROIS].boxes[np.argsort(-run[SCORES].scores.max(axis=1), kind="stable")]
+    taken: list[Array] = []
+    while len(boxes) and len(taken) < len(_READERS):
+        taken.append(boxes[0])
+        boxes = boxes[1:][iou(boxes[1:], boxes[0]) < 0.02]
+    return np.reshape(taken, (-1, 4))
+
+
+def _sharing(run: Run) -> Sheet:
+    shared, readers, count = run[SHARED_MAP], _readers(run), len(run[ROIS].boxes)
+    rows, cols, channels = shared.values.shape
+    extent = np.array([0, 0, cols, rows]) / shared.to_cells
+
+    def marks(words: str) -> list[Layer]:
+        return [
+            Later("readers", Boxes(box, role, width=5, labels=[words.format(letter)]))
+            for box, (letter, role) in zip(readers, _READERS.items(), strict=False)
+        ]
+
+    caption = f"{len(readers)} of the picture's {plural(count, 'proposal')}"
+    picture = PictureCanvas("picture", caption, picture_of(run, 0.1), *marks("proposal {}"))
+    colours = false_colours([shared.values], like=shared.values)[0]
+    cells = Picture(colours, extent, dim=0.25), Grid(extent, rows, cols)
+    caption = "The one map: alike features have alike colours"
+    mixed = PictureCanvas("mixed", caption, *cells, *marks("{} reads here"), extent=whole(run))
+    formula = f"Passes of the backbone: {tint(1, 'current')}, where R-CNN would need {count:,}"
+    facts = {"cols": cols, "rows": rows, "channels": channels}
+    return Sheet(Row(picture, mixed), formula, facts=facts)
+
+
+def _making(run: Run, selection: Selection) -> Sheet:
     shared, example, box = run[SHARED_MAP], centres(example_box(run)), whole(run)
     rows, cols, channels = shared.values.shape
     pinned, cell = (
@@ -76,4 +124,4 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     return Sheet(Row((mixed, 5), (stages, 2)), formula, timeline, facts=facts)
 
 
-SHARED_MAP_PAGE = Page(_sheet, _thumbnail, related=(FEATURES,))
+SHARED_MAP_PAGE = Page(_sheet, _thumbnail, related=(FEATURES,), selection=(DETAIL,))

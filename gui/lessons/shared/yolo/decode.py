@@ -7,7 +7,6 @@ import numpy as np
 
 from algorithms.boxes import clip
 from algorithms.boxes.decoding import centre_and_size
-from algorithms.networks.layers import sigmoid
 from algorithms.one_stage.yolo.stages import (
     CLASSES,
     DECODE,
@@ -19,11 +18,11 @@ from algorithms.one_stage.yolo.stages import (
 )
 from algorithms.pipeline import Array, Run
 from algorithms.pipeline.picture import INPUT
-from gui.lessons.shared.one_stage.choosing import HOVERED
+from gui.lessons.shared.one_stage.choosing import ANCHOR, HOVERED
 from gui.lessons.shared.yolo.cells import TINTS, chosen_box, opening_on
-from gui.shell.sheets import Canvas, Column, Page, PictureCanvas, Plot, Row, Sheet, picture_of
+from gui.shell.sheets import Canvas, Column, Page, PictureCanvas, Row, Sheet, picture_of
 from gui.state.selection import Selection
-from gui.views import Axis, Boxes, Curve, Later, Layer, Lines, Points, number, terms, tint
+from gui.views import Boxes, Label, Later, Layer, Lines, number, terms, tint
 from gui.views.contact_sheet import around
 
 _SIZE = r"b_w = p_w e^{\tint{tint3}{t_w}}"
@@ -37,38 +36,49 @@ def _thumbnail(run: Run) -> Sequence[Layer]:
 
 def _sheet(run: Run, selection: Selection) -> Sheet:
     example = partial(most_moved, run[GRID], run[TENSOR], run[DECODE], run[CLASSES])
+    exploring = selection[ANCHOR] is not None or selection[HOVERED] is not None
     selection = opening_on(example, selection)
     chosen = chosen_box(run, selection)
     numbers, box = run[TENSOR].numbers[chosen.index], run[DECODE].boxes[chosen.index]
     anchor, cell = chosen.anchors.boxes[chosen.index], chosen.cell
     settled = chosen_box(run, selection.after(HOVERED.to(None))).index  # A hover must not pan.
+    focus = _close_up(run, settled)
+    before = PictureCanvas(
+        "close_up",
+        "Before: a fixed shape on its cell",
+        picture_of(run, 0.45),
+        chosen.grid(),
+        Boxes(anchor, "tint2", width=5, fill=0.2, labels=["anchor"]),
+        Boxes(cell, "current", width=1, fill=0.25),
+        focus=focus,
+        **chosen.mouse(),
+    )
+    corners = np.array([[0, 1], [2, 1], [0, 3], [2, 3]])
     picture = PictureCanvas(
         "picture",
-        f"Anchor {chosen.place.anchor + 1} of this cell, and its box",
-        picture_of(run, 0.3),
-        chosen.grid(),
-        Boxes(anchor, "neutral", name="anchor"),
-        Boxes(cell, "current", width=1, fill=0.25),
-        Later("box", Lines((box[0], box[3], box[2], box[3]), "tint3", width=6, name="bw")),
-        Later("box", Lines((box[2], box[1], box[2], box[3]), "tint4", width=6, name="bh")),
+        "After: moved and stretched",
+        picture_of(run, 0.45),
+        Boxes(anchor, "tint2", width=1.5, name="anchor"),
         Later(
             "box",
-            Boxes(box, "current", labels=[chosen.verdict], name="box"),
+            Boxes(box, "current", width=5, fill=0.15, labels=[chosen.verdict], name="box"),
             before=Boxes(anchor, "current"),
         ),
-        focus=_close_up(run, settled),
+        Later("box", Lines(np.c_[anchor[corners], box[corners]], "text", width=3, arrows=True)),
+        focus=focus,
         **chosen.mouse(),
     )
     working = work_out(run[GRID], run[TENSOR], chosen.index)
     reach = run[GRID].scales[chosen.place.level].reach
     sliders = Row((chosen.shape_slider(), 1), (chosen.level_slider("Grid"), 1), spacing=18)
-    right = Column(_cell_panel(run, cell, centre_and_size(box)[0]), _curves(numbers, working))
+    moved = centre_and_size(box)[0] - centre_and_size(anchor)[0]
+    panels = Row((before, 2), (_in_words(numbers, moved, working), 1), (picture, 2), fixed=True)
     shift = r"\sigma(\tint{tint1}{t_x})"
     if reach != 1:
         shift = rf"{reach:g}\,{shift} - {(reach - 1) / 2:g}"
     return Sheet(
-        Row((Column(picture, sliders), 7), (right, 3)),
-        _formula(numbers, working, reach),
+        Column(panels, sliders),
+        _formula(numbers, working, reach) if exploring else _sizes(anchor, box),
         chosen.timeline(),
         latex=rf"b_x = c_x + {shift} \qquad {_SIZE}",
         facts={"wider": working.growth[0], "taller": working.growth[1]},
@@ -77,38 +87,28 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
 
 def _close_up(run: Run, index: int) -> Array:
     both = np.array([run[GRID].anchors.boxes[index], run[DECODE].boxes[index]])
-    return clip(around(both, 0.3), *run[INPUT].size)
+    return clip(around(both, 0.12), *run[INPUT].size)
 
 
-def _cell_panel(run: Run, cell: Array, centre: Array) -> Canvas:
-    x, y = centre
-    return Canvas(
-        "close_up",
-        "The centre, from the cell's corner",
-        picture_of(run, 0.45),
-        Boxes(cell, "current"),
-        Lines((*cell[:2], x, cell[1]), "tint1", width=3, arrows=True),
-        Lines((x, cell[1], x, y), "tint2", width=3, arrows=True),
-        Points(centre, size=9),
-        focus=around(np.vstack([cell, np.tile(centre, 2)]), 0.15),
-        zoomable=False,
+def _in_words(numbers: Array, moved: Array, working: Working) -> Canvas:
+    effects = (
+        f"{abs(moved[0]):.0f} px {'left' if moved[0] < 0 else 'right'}",
+        f"{abs(moved[1]):.0f} px {'up' if moved[1] < 0 else 'down'}",
+        f"width × {working.growth[0]:.2f}",
+        f"height × {working.growth[1]:.2f}",
     )
+    labels: list[Layer] = []
+    for row, name in enumerate(("tx", "ty", "tw", "th")):
+        labels += [
+            Label(1, row + 0.45, f"{name} = {number(numbers[row], 2)}", anchor=(0.5, 1)),
+            Label(1, row + 0.45, effects[row], TINTS[row], anchor=(0.5, 0), size=1.15, bold=True),
+        ]
+    return Canvas("curves", "The four numbers", *labels, extent=(0, 0, 2, 4), zoomable=False)
 
 
-def _curves(numbers: Array, working: Working) -> Plot:
-    shifts, powers = numbers[:2], np.log(working.growth)
-    along = np.linspace(-1, 1, 80) * max(3.0, float(abs(numbers[:4]).max()) + 0.5)
-    top = max(2.2, float(working.growth.max()) + 0.3)
-    rising = np.linspace(along[0], np.log(top), 60)
-    places = zip([*shifts, *powers], [*sigmoid(shifts), *working.growth], strict=True)
-    return Plot(
-        "curves",
-        "σ is bounded, and exp is not",
-        Curve(along, sigmoid(along), "neutral", name="σ"),
-        Curve(rising, np.exp(rising), "neutral", dashed=True, name="exp"),
-        *(Points(place, role, size=10) for place, role in zip(places, TINTS, strict=True)),
-        y=Axis("", (-0.1, top), whole=True),
-    )
+def _sizes(anchor: Array, box: Array) -> str:
+    was, now = ("{:.0f} × {:.0f} px".format(*each[2:] - each[:2]) for each in (anchor, box))
+    return f"An anchor of {tint(was, 'tint2')} becomes a box of {tint(now, 'current')}"
 
 
 def _formula(numbers: Array, working: Working, reach: float) -> str:
