@@ -113,7 +113,7 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     if not exploring:
         formula = (
             f"This bin's value: {tint(number(one.values[down, across, 0], 2), 'tint1')} "
-            f"by RoI pooling, {mean} by RoIAlign"
+            f"by RoI pooling (the largest cell), {mean} by RoIAlign (the points' mean)"
         )
     layout = Row((Column(picture, output, slider), 2), (rounded, 4), (sampled, 4))
     first, facts = ("picture", "rounded", "sampled"), {} if rounding else {"off": off}

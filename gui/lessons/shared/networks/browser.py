@@ -9,7 +9,7 @@ import numpy as np
 from algorithms.networks.backbone import Layer as NetworkLayer
 from algorithms.networks.backbone import find_layer, layers
 from algorithms.networks.features import Features, first_filters, view_layer
-from algorithms.networks.inspection import clearest_channel, telling_channels
+from algorithms.networks.inspection import clearest_channel, peak_cell, telling_channels
 from algorithms.pipeline import Array
 from gui.lessons.shared.networks.channels import CELL, CHANNEL, open_channels
 from gui.shell.sheets import Canvas, Memo, Slider, Timeline, on_box
@@ -55,9 +55,14 @@ def browse(
     depth = min(depth, len(stack) - 1)
     layer = stack[depth]
     maps, order, clearest = _layers.get((key, depth), lambda: _open(features, layer))
+    extent = np.array([0, 0, *maps.shape[1::-1]]) * layer.stride / features.to_network
     if selection[CHANNEL] is None:
         selection = selection.after(CHANNEL.to(clearest))
-    extent = np.array([0, 0, *maps.shape[1::-1]]) * layer.stride / features.to_network
+        if CELL.at(selection) is None:  # Open on a cell whose receptive field is in view.
+            margin = min(maps.shape[:2]) // 4
+            inner = maps[margin : len(maps) - margin, margin : maps.shape[1] - margin, clearest]
+            place = (np.array(peak_cell(inner)[::-1]) + margin + 0.5) / maps.shape[1::-1]
+            selection = selection.after(CELL.pin(tuple(place * extent[2:])))
     shown = open_channels((key, depth), maps, order, extent, selection, camera, shape=strip)
     shown.chosen.caption = f"Feature map, channel {shown.channel + 1}"
     field = layer.receptive_field(shown.row, shown.col) / features.to_network
