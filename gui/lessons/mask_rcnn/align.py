@@ -63,7 +63,8 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     photo = Picture(
         run[INPUT].image, np.array([0, 0, *run[INPUT].size]) * shared.to_cells, dim=0.55
     )
-    cell_lines = Grid((0, 0, *values.shape[::-1]), *values.shape, opacity=0.8)
+    rows, cols = values.shape
+    cell_lines = Grid((0, 0, cols, rows), rows, cols, opacity=0.8)
     wanted = Boxes(true_bin, "truth", width=4, name="the part that we want: a bin")
     off = float((abs(span - true_bin) / shared.to_cells).max())
     rounded = close_up(
