@@ -100,6 +100,15 @@ def test_points_are_placed_moved_and_removed_and_the_margin_follows(app):
     assert app.set(kernel="rbf").run["margin"].wrong == 0
 
 
+@pytest.mark.parametrize(
+    ("lab", "step"), [("svm", "smo"), ("latent-svm", "witnesses"), ("latent-svm", "root")]
+)
+def test_a_button_brings_in_the_objective(app, lab, step):
+    assert "objective" not in open_lab(app, lab, step).sheet.panels
+    assert "objective" in app.push(app.page.detailed).sheet.panels and app.sheet.latex
+    assert "objective" not in app.push(app.page.detailed).sheet.panels
+
+
 def test_clicks_that_outrun_the_page_all_count_up_to_the_limit(app, monkeypatch):
     click = open_lab(app, "svm", "points").sheet.panels["plane"].mouse["click"]
     monkeypatch.setattr("gui.lessons.svm.plane.MOST_POINTS", 30)

@@ -14,6 +14,7 @@ from algorithms.foreign.onnx.network import Network
 from gui.lessons.onnx import LESSON
 from gui.lessons.onnx.formulas import SPELLINGS
 from gui.lessons.onnx.network import TENSOR
+from gui.lessons.shared.detail_switch import DETAILED
 from gui.shell.lesson import lesson_text
 from gui.state.selection import POINT, Selection
 from tests.algorithms.foreign.onnx.graphs import scene, yolov8
@@ -51,9 +52,10 @@ def check_pages(run):
     """Every page answers the mouse, and the best row's formulas lead to the best detection."""
     for step in OWN_STEPS:
         assert LESSON.page(step).thumbnail(run)
-        for panel in sheet_of(run, step).panels.values():
-            for gesture in panel.mouse.values():
-                assert sheet_of(run, step, gesture((50.0, 3.0))).formula
+        for detail in (DETAILED.to(False), DETAILED.to(True)):
+            for panel in sheet_of(run, step, detail).panels.values():
+                for gesture in panel.mouse.values():
+                    assert sheet_of(run, step, detail, gesture((50.0, 3.0))).formula
     best, output = run["result"].detections[:1], sheet_of(run, "output")
     box = checked(output, 4)
     if "cx" in box:

@@ -9,11 +9,13 @@ from algorithms.cnn.alexnet.network import CONVOLUTIONS, LAYERS
 from algorithms.cnn.alexnet.stages import Filter
 from algorithms.pipeline import Run
 from gui.lessons.alexnet.mosaic import Mosaic, levels_of
+from gui.lessons.shared.detail_switch import DETAILED, detail_switch
+from gui.lessons.shared.networks.bars import named_bars
 from gui.lessons.shared.networks.kernels import filter_picture, tile_at
-from gui.shell.sheets import Canvas, Column, Options, Page, Row, Sheet, playhead
+from gui.shell.sheets import Canvas, Column, Item, Options, Page, Row, Sheet, playhead
 from gui.state.actions import Reply
 from gui.state.selection import Field, Point, Selection
-from gui.views import Boxes, ContactSheet, HeatMap, Layer, Picture, number, tint
+from gui.views import Axis, Boxes, ContactSheet, HeatMap, Layer, Picture, number, tint
 
 UNIT = Field[tuple[int, int, int, int] | None]("unit", None)  # layer, row, column, channel
 
@@ -70,11 +72,27 @@ def _filters(run: Run, selection: Selection) -> Sheet:
     return Sheet(layout, formula, timeline, facts={"filters": len(learnt)})
 
 
+def _journey(run: Run) -> list[Item]:
+    """The liveliest map of an early, a middle and the last convolution, and the best classes."""
+    outputs, panels = run[MAPS].outputs, list[Item]()
+    for name, depth in (("conv1", "Early"), ("conv2", "Middle"), ("conv5", "Deep")):
+        maps = outputs[name]
+        one = HeatMap(maps[..., maps.std(axis=(0, 1)).argmax()], legend=False, numbers=False)
+        panels.append(Canvas(name, f"→ {depth}: {len(maps)} × {len(maps)}", one, zoomable=False))
+    logits = outputs[LAYERS[-1]]
+    bars = [
+        (f"{run[MODEL].labels[each]} {number(logits[each], 1)}", logits[each], role)
+        for each, role in zip(np.argsort(-logits), ("current", "neutral", "neutral"), strict=False)
+    ]
+    across = Axis(range=(0, max(float(logits.max()), 1)), ticks={})
+    return [*panels, named_bars("scores", "→ Class scores", bars, across)]
+
+
 def _maps(run: Run, selection: Selection) -> Sheet:
     timeline = playhead(selection, MAPS, len(LAYERS), "layer", rate=1)
     name, found, side = LAYERS[timeline.index], run[MAPS], run[MODEL].side
     field, outputs = found.fields.get(name), found.outputs[name]
-    mosaic = Mosaic(outputs if field else outputs[None, None])
+    mosaic = Mosaic(outputs if field else outputs[None, None], 2 if selection[DETAILED] else 9)
     unit, levels = selection[UNIT], levels_of(outputs)
     strongest = np.unravel_index(mosaic.maps.argmax(), mosaic.maps.shape)
     wanted = unit[1:] if unit and unit[0] == timeline.index else strongest
@@ -116,8 +134,13 @@ def _maps(run: Run, selection: Selection) -> Sheet:
     )
     first, *_, last = (found.outputs[each] for each in CONVOLUTIONS)
     facts = {"first": len(first), "last": len(last), "classes": len(run[MODEL].labels)}
-    layout = Column(Row(names, None), Row((layer, 5), (beside, 2)))
-    return Sheet(layout, formula, timeline, facts=facts)
+    switch = detail_switch(selection, "one layer alone")
+    if selection[DETAILED]:
+        layout = Column(Row(names, None, switch), Row((layer, 5), (beside, 2)))
+        return Sheet(layout, formula, timeline, facts=facts)
+    journey = Row((patch, 4), *zip(_journey(run), (4, 3, 2, 3), strict=True), fixed=True)
+    layout = Column((journey, 3), Row(names, None, switch), (layer, 2), fixed=True)
+    return Sheet(layout, formula, timeline, facts=facts, lead="conv1")
 
 
 def _maps_tile(run: Run) -> Sequence[Layer]:
@@ -131,4 +154,4 @@ def _filters_tile(run: Run) -> Sequence[Layer]:
 
 
 FILTERS_PAGE = Page(_filters, _filters_tile)
-MAPS_PAGE = Page(_maps, _maps_tile)
+MAPS_PAGE = Page(_maps, _maps_tile, selection=(DETAILED,))

@@ -1,6 +1,7 @@
 """Every row as a scored box, and the stride that it came from."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import cycle
 
 import numpy as np
@@ -12,6 +13,8 @@ from algorithms.pipeline import Array, Run
 from gui.lessons.onnx.formulas import TINTS
 from gui.lessons.onnx.output import no_rows
 from gui.lessons.onnx.rows import CONFIDENT, ChosenRow, choose_row, confident, pin_row
+from gui.lessons.shared.detail_switch import DETAILED, detail_switch
+from gui.lessons.shared.networks.bars import named_bars
 from gui.lessons.shared.one_stage.tiles import level_tiles, size_plot
 from gui.shell.sheets import Canvas, Column, Item, Page, PictureCanvas, Plot, Row, Sheet, picture_of
 from gui.state.actions import Reply
@@ -19,6 +22,7 @@ from gui.state.selection import Point, Selection
 from gui.views import Axis, Bars, Boxes, Layer, plural, tint
 
 _RANKS = 40  # bars
+_LISTED = 5  # rows
 
 
 def _by_level(chosen: ChosenRow) -> list[Boxes]:
@@ -41,8 +45,13 @@ def _thumbnail(run: Run) -> Sequence[Layer]:
 def _sheet(run: Run, selection: Selection) -> Sheet:
     if (chosen := choose_row(run, selection)) is None:
         return no_rows(run)
-    found = run[CANDIDATES]
+    found, switch = run[CANDIDATES], detail_switch(selection, "more rows")
     count, drawn = int((found.scores >= CONFIDENT).sum()), len(confident(found, chosen.ranking))
+    facts = {"boxes": plural(len(found.scores), "box"), "count": count, "least": CONFIDENT}
+    if not selection[DETAILED]:
+        formula = f"Row {chosen.index + 1:,}: {tint(chosen.verdict, 'current')}"
+        layout = Column(_few_rows(run, chosen), Row(None, switch))
+        return Sheet(layout, formula, chosen.timeline(), facts=facts)
     caption = f"{plural(count, 'box')} with a score of {CONFIDENT} or more"
     picture = PictureCanvas(
         "picture",
@@ -67,9 +76,27 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
         ]
         formula, place = f"{' + '.join(terms)} = {total}", f", at stride {chosen.level.stride}"
     formula += f"<br>Row {chosen.index + 1:,}{place}: {tint(chosen.verdict, 'current')}"
-    left = Column(picture, Row(*chosen.sliders(), spacing=18))
-    facts = {"boxes": plural(len(found.scores), "box"), "count": count, "least": CONFIDENT}
+    left = Column(picture, Row(*chosen.sliders(), switch, spacing=18))
     return Sheet(Row((left, 6), (right, 5)), formula, chosen.timeline(), facts=facts)
+
+
+def _few_rows(run: Run, chosen: ChosenRow) -> Row:
+    """The chosen row and some others, from the best down, as a list and as boxes."""
+    found, count = chosen.found, len(chosen.ranking)
+    ranks = np.geomspace(1, count / 2 + 1, _LISTED).astype(int).clip(1, count) - 1
+    rows = chosen.ranking[np.union1d(ranks, chosen.timeline().index)].tolist()
+    bars, boxes = [], []
+    for row in rows:
+        each, name = replace(chosen, index=row), f"row {row + 1:,}"
+        role = "kept" if found.scores[row] >= CONFIDENT else "neutral"
+        role = "current" if row == chosen.index else role
+        bars.append((f"{name}: {each.verdict}", float(np.nan_to_num(found.scores[row])), role))
+        boxes.append(Boxes(each.box, role, width=3, labels=[name]))
+    caption, mouse = "Each row is one box", chosen.mouse(in_picture=True)
+    picture = PictureCanvas("picture", caption, picture_of(run, 0.3), *boxes, **mouse)
+    caption, across = f"{len(rows)} of the {plural(count, 'row')}", Axis("score", (0, 1))
+    listed = named_bars("ranks", caption, bars, across, choose=lambda at: pin_row(rows[at]))
+    return Row((listed, 2), (picture, 3))
 
 
 def _maps(chosen: ChosenRow) -> Canvas:
@@ -117,4 +144,4 @@ def _ranks(chosen: ChosenRow) -> Plot:
     )
 
 
-CANDIDATES_PAGE = Page(_sheet, _thumbnail)
+CANDIDATES_PAGE = Page(_sheet, _thumbnail, selection=(DETAILED,))

@@ -1,6 +1,7 @@
 """Any tensor of the graph as feature maps. It is computed when it is chosen, and not before."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from algorithms.foreign.onnx.model import MODEL
 from algorithms.foreign.onnx.stages import FITTING, NETWORK
 from algorithms.pipeline import Array, InputError, Run
 from gui.lessons.onnx.reading import shape_text
+from gui.lessons.shared.detail_switch import DETAILED, detail_switch
 from gui.lessons.shared.networks.channels import CELL, CHANNEL, open_channels
 from gui.shell.sheets import (
     Canvas,
@@ -26,7 +28,7 @@ from gui.shell.sheets import (
 )
 from gui.state.actions import Reply
 from gui.state.selection import Field, Point, Selection
-from gui.views import Axis, Boxes, Layer, Lines, Picture, Points, plural, tint
+from gui.views import Axis, Boxes, HeatMap, Layer, Lines, Picture, Points, plural, tint
 from gui.views.formula import duration
 
 TENSOR = Field[str]("tensor", "")
@@ -54,11 +56,18 @@ def _thumbnail(run: Run) -> Sequence[Layer]:
     return [Picture(image, dim=0.7), Lines(points[graph.edges].reshape(-1, 4), "kept", width=1)]
 
 
+def _early(graph: Outline) -> int:
+    """The last map at stride 2, in which the picture can still be recognised, if there is one."""
+    return max(
+        np.flatnonzero(graph.strides[: graph.first_shown] == 2).tolist() or [graph.first_shown]
+    )
+
+
 def _sheet(run: Run, selection: Selection) -> Sheet:
     passed, fitted, graph = run[NETWORK], run[FITTING], _outline(run)
     layers = passed.network.layers
     names = [layer.name for layer in layers]
-    place = names.index(selection[TENSOR]) if selection[TENSOR] in names else graph.first_shown
+    place = names.index(selection[TENSOR]) if selection[TENSOR] in names else _early(graph)
 
     def choose(index: int) -> Reply:
         return TENSOR.to(names[index]), CHANNEL.to(None)
@@ -66,15 +75,16 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     key = run.keys[NETWORK], names[place]
     tensor = _tensors.get(key, lambda: _compute(run, names[place]))
     rows, cols, _ = tensor.maps.shape
+    shape = 1.8 if selection[DETAILED] else 0.7
     if tensor.stride:
         extent = fitted.to_picture(np.array([0, 0, cols, rows]) * tensor.stride)
-        shown = open_channels(key, tensor.maps, tensor.order, extent, selection, shape=1.8)
+        shown = open_channels(key, tensor.maps, tensor.order, extent, selection, shape=shape)
         whole = fitted.to_picture(np.array([0, 0, *fitted.size]))
         marks = Picture(fitted.image, whole), Boxes(shown.cell, "current")
-        picture: Canvas = PictureCanvas("picture", "Where the cell lies", *marks, **follow(CELL))
+        picture: Canvas = PictureCanvas("picture", "What goes in", *marks, **follow(CELL))
         about = f"cells {tensor.stride} px apart. This one is"
     else:
-        shown = open_channels(key, tensor.maps, tensor.order, _TABLE, selection, "table", 1.8)
+        shown = open_channels(key, tensor.maps, tensor.order, _TABLE, selection, "table", shape)
         picture = PictureCanvas("picture", "Not a feature map", picture_of(run, 0.5))
         about = f"its last two axes as a table. Row {shown.row + 1}, column {shown.col + 1} is"
         if rows == 1:
@@ -90,6 +100,7 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     choosers = Row(
         (Slider("depth", "Tensor", place, len(names), choose), 1),
         (Menu("tensor", "Tensor", texts, place, choose), 1),
+        detail_switch(selection, "the graph"),
     )
     points, lines = _places(graph)
 
@@ -106,10 +117,24 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
         y=Axis("", (min(lines) - 0.5, 0.5), lines),
         click=nearest,
     )
-    right = Column(Row((picture, 2), (shown.listed, 3)), plot)
-    layout = Column(Row((shown.chosen, 2), (right, 3)), choosers)
+    panels = Row((picture, 4), (shown.chosen, 4), (shown.listed, 3), fixed=True)
+    if tensor.stride:
+        shown.chosen.caption = f"→ What channel {shown.channel + 1} makes of it"
+        shown.chosen.layers = tuple(map(_brightened, shown.chosen.layers))
+    if selection[DETAILED]:
+        right = Column(Row((picture, 2), (shown.listed, 3)), plot)
+        panels = Row((shown.chosen, 2), (right, 3))
+    layout = Column(panels, choosers)
     facts = {"tensors": plural(len(layers), "tensor")}
     return Sheet(layout, formula, shown.ranks, facts=facts)
+
+
+def _brightened(layer: Layer) -> Layer:
+    """A few cells answer far more than the rest, and would leave those in the dark."""
+    if not isinstance(layer, HeatMap) or not np.isfinite(layer.values).all():
+        return layer
+    low, high = np.percentile(layer.values, (0, 99)).tolist()
+    return replace(layer, levels=(low, high)) if high > low else layer
 
 
 def _compute(run: Run, name: str) -> TensorMaps:
@@ -121,4 +146,4 @@ def _compute(run: Run, name: str) -> TensorMaps:
     return as_maps(values, run[FITTING].size, passed.network.port.channels_last)
 
 
-NETWORK_PAGE = Page(_sheet, _thumbnail, selection=(TENSOR, CHANNEL, CELL))
+NETWORK_PAGE = Page(_sheet, _thumbnail, selection=(TENSOR, CHANNEL, CELL, DETAILED))

@@ -10,11 +10,25 @@ from algorithms.pipeline import Array, Run
 from algorithms.pipeline.picture import INPUT, to_grey
 from gui.lessons.onnx.fitting import follow_in_network, network_canvas, point_in_network
 from gui.lessons.onnx.reading import buttons_for, shape_text
+from gui.lessons.shared.detail_switch import DETAILED, detail_switch
 from gui.shell.sheets import Canvas, Column, Page, Plot, Row, Sheet, Text
 from gui.state.selection import POINT, Selection
-from gui.views import Axis, ContactSheet, Curve, HeatMap, Label, Layer, Points, number, tint
+from gui.views import (
+    Axis,
+    ContactSheet,
+    Curve,
+    HeatMap,
+    Label,
+    Layer,
+    Lines,
+    Picture,
+    Points,
+    number,
+    tint,
+)
 
 _TINTS = {"red": "tint1", "green": "tint2", "blue": "tint3", "grey": "tint1"}
+_SWATCHES = {"red": (170, 40, 40), "green": (25, 110, 60), "blue": (40, 80, 190), "grey": (90,) * 3}
 
 
 def _thumbnail(run: Run) -> Sequence[Layer]:
@@ -27,14 +41,17 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     x, y = np.clip(point, 0, np.subtract(fitted.size, 1)).astype(int)
     values = given.planes[:, y, x].astype(float).round(6)  # The rest is float32's rounding.
     pixel = _bytes(given, fitted.image[y : y + 1, x : x + 1])
-    caption = f"Before: the pixel at ({x}, {y})"
+    caption = f"Take one pixel, at ({x}, {y})"
     before = network_canvas(
-        caption, fitted, Points((x + 0.5, y + 0.5), size=10), mouse=follow_in_network(fitted)
+        caption, fitted, Points((x + 0.5, y + 0.5), size=18), mouse=follow_in_network(fitted)
     )
-    right = Column((_lines(given, pixel, values), 1), (_planes(given, values, (x, y)), 1))
+    right = Column(_conversion(given, pixel, values))
+    if selection[DETAILED]:
+        right = Column((_lines(given, pixel, values), 1), (_planes(given, values, (x, y)), 1))
     choices = Row(
         Text("values", "Values"), buttons_for(run, "normalisation"), None,
         Text("channels", "Channels"), buttons_for(run, "channel_order"),
+        detail_switch(selection, "the tensor"),
     )  # fmt: skip
     terms = [
         f"{name}: ({tint(number(byte, 0), _TINTS[name])} − {mean:g}) / {deviation:g} = "
@@ -61,6 +78,30 @@ def _bytes(given: Normalised, pixel: Array) -> Array:
 def _ends(given: Normalised) -> Array:
     """Give (channels, 2): what 0 and 255 become."""
     return (np.array([0, 255]) - np.array(given.mean)[:, None]) / np.array(given.deviation)[:, None]
+
+
+def _conversion(given: Normalised, pixel: Array, values: Array) -> Canvas:
+    """The pixel's bytes in the picture's order, each with an arrow to its place in the tensor."""
+    stored = [name for name in _SWATCHES if name in given.channels]
+    layers: list[Layer] = [
+        Label(1.5, 0.3, "in the picture", size=1.1, bold=True),
+        Label(7.5, 0.3, "for the network", size=1.1, bold=True),
+    ]
+    for place, name in enumerate(given.channels):
+        start, end = 1.6 + 2 * stored.index(name), 1.6 + 2 * place
+        swatch = np.full((1, 1, 3), _SWATCHES[name], np.uint8)
+        for x, y, value in ((0, start, number(pixel[place], 0)), (6, end, number(values[place]))):
+            layers += [
+                Picture(swatch, (x, y - 0.8, x + 3, y + 0.8), numbers=False),
+                Label(x + 1.5, y, f"{name} {value}", size=1.3, bold=True),
+            ]
+        layers.append(Lines((3.15, start, 5.85, end), _TINTS[name], width=4, arrows=True))
+    changes = [] if stored == list(given.channels) else ["red and blue change places"]
+    changes.append(
+        "the values stay" if np.allclose(_ends(given), (0, 255)) else "values are rescaled"
+    )
+    caption = f"Here {', and '.join(changes)}"
+    return Canvas("lines", caption, *layers, extent=(-0.3, -0.2, 9.3, 6.6), zoomable=False)
 
 
 def _planes(given: Normalised, values: Array, at: tuple[int, int]) -> Canvas:
@@ -90,4 +131,4 @@ def _lines(given: Normalised, pixel: Array, values: Array) -> Plot:
     return Plot("lines", "What each byte becomes", *lines, *dots, x=across, y=Axis("value"))
 
 
-NORMALISATION_PAGE = Page(_sheet, _thumbnail, related=(READING,))
+NORMALISATION_PAGE = Page(_sheet, _thumbnail, related=(READING,), selection=(DETAILED,))

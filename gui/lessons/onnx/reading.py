@@ -12,6 +12,7 @@ from algorithms.foreign.onnx.network import describe_shape
 from algorithms.foreign.onnx.reading import AUTO, CHOICES, Tried
 from algorithms.foreign.onnx.stages import NETWORK, NORMALISATION, READING, Setup
 from algorithms.pipeline import Choice, InputError, Run
+from gui.lessons.shared.detail_switch import DETAILED, detail_switch
 from gui.lessons.shared.marks import detection_boxes, tally
 from gui.lessons.shared.networks.bars import named_bars
 from gui.shell.sheets import (
@@ -30,7 +31,7 @@ from gui.shell.sheets import (
 )
 from gui.shell.workers import error_text
 from gui.state.actions import AskForFile, OnWorker, Open, Reply, SetParameters
-from gui.state.selection import Selection
+from gui.state.selection import LIVE, Selection
 from gui.views import Axis, number, plural, tint
 
 _TITLES = dict(zip(CHOICES, ("Layout", "Fit", "Channels", "Values"), strict=True))
@@ -68,16 +69,48 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
         setup, found = run[READING], run[RESULT].shown
     except InputError as error:
         return _unread(run, error)
-    choices = zip(setup.reading.choices.items(), setup.automatic, strict=True)
-    lines = [_line(name, _menu(run, name, auto), chosen.why) for (name, chosen), auto in choices]
     layers = picture_of(run, 0.1), detection_boxes(found, name="")
     picture = PictureCanvas("picture", f"Read like this, it finds {tally(found)}", *layers)
+    switch = detail_switch(selection, "the reasons")
+    if selection[DETAILED]:
+        layout: Item = _reasons(run, setup, picture, switch)
+    else:
+        misread = [] if selection[LIVE] else _misread(run, setup)
+        buttons = Row(_names_button(run), *_ways_back(run), None, switch)
+        layout = Column((Row(picture, *misread), 1), _menus(run, setup), buttons)
+    return Sheet(layout, _formula(run, setup), facts={"found": tally(found)})
+
+
+def _misread(run: Run, setup: Setup) -> list[PictureCanvas]:
+    """What the model finds with another range of values, if it can take one."""
+    other = "0..1" if setup.reading.normalisation.value == "0..255" else "0..255"
+    try:
+        found = run.changed({"normalisation": other})[RESULT].shown
+    except InputError:
+        return []
+    layers = picture_of(run, 0.1), detection_boxes(found, name="")
+    return [PictureCanvas("misread", f"With values {other} instead: {tally(found)}", *layers)]
+
+
+def _menus(run: Run, setup: Setup) -> Row:
+    columns = [
+        Column(
+            Row(Text(f"{name}.title", _TITLES[name], "caption"), (_menu(run, name, auto), 1)),
+            Text(f"{name}.why", chosen.why, wrap=True, shown=run.settings[name] != AUTO),
+        )
+        for (name, chosen), auto in zip(setup.reading.choices.items(), setup.automatic, strict=True)
+    ]
+    return Row(*columns, spacing=14, fixed=True)
+
+
+def _reasons(run: Run, setup: Setup, picture: PictureCanvas, switch: Button) -> Row:
+    choices = zip(setup.reading.choices.items(), setup.automatic, strict=True)
+    lines = [_line(name, _menu(run, name, auto), chosen.why) for (name, chosen), auto in choices]
     trials = trial_bars(setup.reading.tried, setup.reading.normalisation.value)
     right = Column((picture, 5), (trials, 2 + len(setup.reading.tried) // 2))
     spaced = [each for line in (*lines, _names(run, setup)) for each in (line, None)]
-    left = Column(None, *spaced, Row(*_ways_back(run), None), spacing=2)
-    layout = Row((left, 3), (right, 2), spacing=12)
-    return Sheet(layout, _formula(run, setup), facts={"found": tally(found)})
+    left = Column(None, *spaced, Row(*_ways_back(run), None, switch), spacing=2)
+    return Row((left, 3), (right, 2), spacing=12)
 
 
 def _unread(run: Run, error: InputError) -> Sheet:
@@ -114,21 +147,23 @@ def _menu(run: Run, name: str, automatic: str) -> Menu:
     return Menu(name, _TITLES[name], texts, index, lambda at: SetParameters({name: values[at]}))
 
 
-def _names(run: Run, setup: Setup) -> Row:
+def _names_button(run: Run) -> Button:
     def load(file: Path) -> Reply:
         run[MODEL].named_from(file).remember_names()
         return _reopened(run)
 
     suffixes = ".txt", ".names", ".yaml", ".yml"
     ask = AskForFile("Class names", "Lists", suffixes, lambda file: OnWorker(lambda: load(file)))
+    tip = "A text file with a name on each line, or a data.yaml"
+    return Button("names", "Load names…", ask, tip)
+
+
+def _names(run: Run, setup: Setup) -> Row:
     listed = ", ".join(name[:24] for name in setup.labels[:_MOST_NAMES])
     if len(setup.labels) > _MOST_NAMES:
         listed += f" and {len(setup.labels) - _MOST_NAMES:,} more"
     why = setup.labels_why.replace("give them with --model-names", "load them from a file")
-    tip = "A text file with a name on each line, or a data.yaml"
-    return _line(
-        "names", Button("names", "Load names…", ask, tip), f"{listed}. {why}" if listed else why
-    )
+    return _line("names", _names_button(run), f"{listed}. {why}" if listed else why)
 
 
 def _ways_back(run: Run) -> tuple[Button, Button]:
@@ -174,4 +209,4 @@ def _formula(run: Run, setup: Setup) -> str:
     )
 
 
-READING_PAGE = Page(_sheet)
+READING_PAGE = Page(_sheet, selection=(DETAILED,))

@@ -8,7 +8,10 @@ import numpy as np
 from algorithms.foreign.onnx.stages import CANDIDATES, OUTPUT, READING, SELECTION, Predictions
 from algorithms.pipeline import Array, Report, Run
 from gui.lessons.onnx.rows import CONFIDENT, confident, ranked
+from gui.lessons.shared.detail_switch import DETAILED, detail_switch
+from gui.lessons.shared.networks.bars import named_bars
 from gui.shell.sheets import (
+    Column,
     Page,
     PictureCanvas,
     Plot,
@@ -20,10 +23,11 @@ from gui.shell.sheets import (
 )
 from gui.state.actions import Reply
 from gui.state.selection import MARKED, Corners, Field, Selection
-from gui.views import Axis, Boxes, Curve, Layer, Rule, number, plural, tint
+from gui.views import Axis, Boxes, Curve, Layer, Points, Rule, number, plural, tint
 
 FOLLOWED = Field[Corners | None]("selection.followed", None)  # The debugger's candidate.
 _MOST_PLOTTED = 300  # points of a curve
+_MOST_DOTS = 10_000
 
 
 def _drawn(found: Predictions) -> Array:
@@ -47,12 +51,18 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     scored = zip(after.labels_of(one), after.scores[one], strict=True)
     followed = selection[FOLLOWED] if selection[MARKED] else None
     inside = before.boxes[_drawn(before)] if recovered else np.zeros((0, 4))
+    caption = f"What leaves the graph with a score of {CONFIDENT} or more"
+    handed: Layer = Boxes(after.boxes[rows], width=1.5, name="handed on")
+    if not kind:
+        every = np.nan_to_num(after.boxes[ranked(after.scores)[:_MOST_DOTS]])
+        handed = Points((every[:, :2] + every[:, 2:]) / 2, "kept", size=4)
+        caption = f"A dot for each of {plural(len(every), 'box')}, however weak"
     picture = PictureCanvas(
         "picture",
-        f"What leaves the graph with a score of {CONFIDENT} or more",
+        caption,
         picture_of(run, 0.3),
         Boxes(inside, "neutral", width=1, name=f"before its {kind}" if recovered else ""),
-        Boxes(after.boxes[rows], width=1.5, name="handed on"),
+        handed,
         Boxes(followed or [], "tint1", width=3, name="best on the marked box" if followed else ""),
         Boxes(after.boxes[one], "current", labels=[f"{name} {number(s, 2)}" for name, s in scored]),
         click=on_box(after.boxes[rows], timeline.seek),
@@ -64,12 +74,24 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
         formula = f"{tint(kind, 'current')} → {given}. The rows before it could not be recovered"
     else:
         formula = f"No NMS or top-k follows this graph's last weights: it hands on all {given}"
-    scores = _scores(before if recovered else None, after)
-    answer = "This graph drops no box: all its rows are handed on to the next step."
+    scores = _counts(len(before.scores) if recovered or not kind else None, len(after.scores))
+    if selection[DETAILED]:
+        scores = _scores(before if recovered else None, after)
+    right = Column(scores, Row(None, detail_switch(selection, "the scores")))
+    answer = "Some models drop weak boxes themselves. This one drops none: all go on."
     if kind:
         rows_left = plural(len(after.scores), "row")
         answer = f"This graph's own {kind} hands on {rows_left}. No slider can bring back the rest."
-    return Sheet(Row((picture, 3), (scores, 2)), formula, timeline, facts={"answer": answer})
+    return Sheet(Row((picture, 3), (right, 2)), formula, timeline, facts={"answer": answer})
+
+
+def _counts(made: int | None, handed: int) -> Plot:
+    """`made` is None where the rows before the graph's own choice are not known."""
+    bars = [(f"handed on: {handed:,}", handed, "kept")]
+    if made is not None:
+        dropped = f"dropped inside the model: {made - handed:,}", made - handed, "rejected"
+        bars = [(f"made by the network: {made:,}", made, "neutral"), dropped, *bars]
+    return named_bars("scores", "Boxes", bars, Axis(range=(0, max(made or 0, handed, 1)), ticks={}))
 
 
 def _scores(before: Predictions | None, after: Predictions) -> Plot:
@@ -92,4 +114,4 @@ def _scores(before: Predictions | None, after: Predictions) -> Plot:
     )
 
 
-SELECTION_PAGE = Page(_sheet, _thumbnail, selection=(FOLLOWED,), point_at=_point_at)
+SELECTION_PAGE = Page(_sheet, _thumbnail, selection=(FOLLOWED, DETAILED), point_at=_point_at)

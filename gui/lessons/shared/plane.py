@@ -15,23 +15,24 @@ GROUND: list[Layer] = [
 ]
 
 
+def traced(scores: Array, *levels: float) -> Array:
+    """Give the (n, 4) segments along which a `GRID` of scores has these levels."""
+    paths = (path[:, ::-1] for level in levels for path in find_contours(scores, level))
+    step = (PLANE[2:] - PLANE[:2]) / np.subtract(GRID[::-1], 1)
+    paths = (PLANE[:2] + np.vstack([path[:-1:3], path[-1:]]) * step for path in paths)
+    return np.vstack([np.zeros((0, 4)), *(np.c_[path[:-1], path[1:]] for path in paths)])
+
+
 def boundary(scores: Array, final: Array) -> list[Layer]:
     """Shade a `GRID` of scores, on the scale of the `final` ones, and trace 0 and ±1."""
-
-    def traced(*levels: float) -> Array:
-        paths = (path[:, ::-1] for level in levels for path in find_contours(scores, level))
-        step = (PLANE[2:] - PLANE[:2]) / np.subtract(GRID[::-1], 1)
-        paths = (PLANE[:2] + np.vstack([path[:-1:3], path[-1:]]) * step for path in paths)
-        return np.vstack([np.zeros((0, 4)), *(np.c_[path[:-1], path[1:]] for path in paths)])
-
     reach = float(np.ceil(1.6 * np.abs(final).max() + 1))  # The palette's pale ends stay unused.
     levels = (-reach, reach)
     return [
         HeatMap(
             scores, PLANE, palette="signed", levels=levels, opacity=0.6, name="f", numbers=False
         ),
-        Lines(traced(-1, 1), "neutral", width=1.2, name="margin"),
-        Lines(traced(0), "truth", width=3, name="boundary"),
+        Lines(traced(scores, -1, 1), "neutral", width=1.2, name="margin"),
+        Lines(traced(scores, 0), "truth", width=3, name="boundary"),
     ]
 
 

@@ -41,11 +41,14 @@ def plane(run: Run, caption: str, *layers: Layer, **mouse: Unpack[Mouse]) -> Can
     return Canvas("plane", caption, *GROUND, *layers, extent=PLANE, zoomable=False, **mouse)
 
 
-def with_controls(selection: Selection, canvas: Canvas, beside: Item | None = None) -> Column:
+def with_controls(
+    selection: Selection, canvas: Canvas, beside: Item | None = None, more: Button | None = None
+) -> Column:
     classes = Options("classes", "Class", _CLASSES, _placing(selection), PLACING.to, tools=True)
     sources = {**_EXAMPLES, "clear": Detections.of()}
     buttons = (Button(name, name.title(), SetSource(PLACED, sources[name])) for name in sources)
-    return Column(Row(classes, None, *buttons), Row((canvas, 2), (beside, 1)) if beside else canvas)
+    controls = Row(classes, None, *buttons, *([more] if more else []))
+    return Column(controls, Row((canvas, 2), (beside, 1)) if beside else canvas)
 
 
 def _placing(selection: Selection) -> str:
