@@ -123,7 +123,7 @@ def _fitted(bags: Bags, move: Move, chosen: int, standing: str) -> list[Layer]:
         Circles((x, y), 0.25, "tint2", width=3),
         _words(-3, 2.6, "not the object", "rejected"),
         _words(2.2, -2.6, standing, "tint2"),
-        _words(*lowest + np.array([0, 0.65]), "one bag", "current"),
+        _words(lowest[0], lowest[1] + 0.65, "one bag", "current"),
     ]
 
 
@@ -148,6 +148,8 @@ def _witnesses(run: Run, selection: Selection) -> Sheet:
         layout = Column(Row((plane, 2), objective_plot(moves, timeline, "choose")), switch)
         formula += f"&emsp;{objective_formula(moves, timeline.index)}"
         return Sheet(layout, formula, timeline, latex=_OBJECTIVE)
+    if timeline.index:
+        formula += f", and at first {number(moves[0].svm.scores(bags.positive[chosen]).max(), 2)}"
     start = _plane(bags, first, *_fitted(bags, moves[0], chosen, means), name="start")
     return Sheet(Column(Row(start, plane, fixed=True), switch), formula, timeline)
 

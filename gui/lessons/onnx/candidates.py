@@ -48,10 +48,11 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     found, switch = run[CANDIDATES], detail_switch(selection, "more rows")
     count, drawn = int((found.scores >= CONFIDENT).sum()), len(confident(found, chosen.ranking))
     facts = {"boxes": plural(len(found.scores), "box"), "count": count, "least": CONFIDENT}
+    place = f", at stride {chosen.level.stride}" if chosen.level else ""
+    verdict = f"Row {chosen.index + 1:,}{place}: {tint(chosen.verdict, 'current')}"
     if not selection[DETAILED]:
-        formula = f"Row {chosen.index + 1:,}: {tint(chosen.verdict, 'current')}"
         layout = Column(_few_rows(run, chosen), Row(None, switch))
-        return Sheet(layout, formula, chosen.timeline(), facts=facts)
+        return Sheet(layout, verdict, chosen.timeline(), facts=facts)
     caption = f"{plural(count, 'box')} with a score of {CONFIDENT} or more"
     picture = PictureCanvas(
         "picture",
@@ -64,7 +65,7 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     )
     total = tint(plural(len(found.scores), "box"), "text")
     right: Item = _ranks(chosen)
-    formula, place = f"{total}, which follow no grid that detscope knows", ""
+    formula = f"{total}, which follow no grid that detscope knows"
     if chosen.level:
         right = Column((_maps(chosen), 4), (_sizes(chosen), 3))
         terms = [
@@ -74,8 +75,8 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
             )
             for each, role in zip(found.levels, cycle((*TINTS, "neutral")))
         ]
-        formula, place = f"{' + '.join(terms)} = {total}", f", at stride {chosen.level.stride}"
-    formula += f"<br>Row {chosen.index + 1:,}{place}: {tint(chosen.verdict, 'current')}"
+        formula = f"{' + '.join(terms)} = {total}"
+    formula += f"<br>{verdict}"
     left = Column(picture, Row(*chosen.sliders(), switch, spacing=18))
     return Sheet(Row((left, 6), (right, 5)), formula, chosen.timeline(), facts=facts)
 
