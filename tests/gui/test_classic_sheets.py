@@ -119,7 +119,8 @@ def test_a_stages_negatives_are_those_taken_and_those_carried_over():
 
 def test_the_rings_are_on_the_support_vectors():
     run, sheet = sheets("svm")
-    rings = named(sheet("margin").panels["plane"], "α above 0")
+    cued = [each.layer for each in sheet("margin").panels["plane"].layers if hasattr(each, "cue")]
+    rings = next(each for each in cued if getattr(each, "name", "") == "support vector")
     assert np.array_equal(rings.centres, run["points"].points[run["margin"].alphas > 0])
 
 

@@ -70,7 +70,7 @@ def _histogram(run: Run, scores: Array, threshold: float, noun: str) -> Plot:
     bars = [
         Bars(centres[side], heights[side], role, base=LOG_FLOOR, width=width * 0.9, name=role)
         for role in sides
-        for side in [sides[role] & (counts > 0)]
+        if (side := sides[role] & (counts > 0)).any()
     ]
     return Plot(
         "histogram",
