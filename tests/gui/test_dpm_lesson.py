@@ -26,6 +26,10 @@ def shown(app):
     return dissect(app.run, chosen_window(app.run, app.workspace.selection))
 
 
+def in_detail(app, step):
+    return app.go_to(step).push(app.page.detail).settle()
+
+
 def named(panel, name):
     return next(layer for layer in panel.layers if getattr(layer, "name", "") == name)
 
@@ -35,7 +39,7 @@ def test_the_lesson_opens_on_people(app):
 
 
 def test_pulling_a_part_lowers_the_score_and_it_snaps_back(dpm, monkeypatch):
-    page, best = dpm.go_to("parts").page, shown(dpm)
+    page, best = in_detail(dpm, "parts").page, shown(dpm)
     at_rest, home = dpm.formula, centres(best.part_boxes[2])
     assert f"= {number(best.score, 2)}" in at_rest
     monkeypatch.delattr(response_kernels, "correlate")
@@ -53,6 +57,15 @@ def test_pulling_a_part_lowers_the_score_and_it_snaps_back(dpm, monkeypatch):
     dpm.wait(lambda: dpm.view.performer.animation is None).settle()
     np.testing.assert_allclose(named(page.close_up, "part").boxes, best.part_boxes)
     assert f"= {number(best.score, 2)}" in dpm.formula
+
+
+def test_a_part_is_shown_on_its_anchor_and_where_it_fits_better(dpm):
+    def fit(panel):
+        texts = [getattr(layer, "text", "") for layer in panel.layers]
+        return float(next(t for t in texts if t.startswith("fit"))[4:].replace("−", "-"))
+
+    page = dpm.go_to("parts").page
+    assert fit(page.close_up) > fit(page.before)
 
 
 def test_the_stiffness_slider_runs_from_loose_to_rigid(dpm, monkeypatch):
@@ -75,6 +88,7 @@ def test_a_click_on_the_lawn_shows_why_it_is_rejected(dpm):
 
 
 def test_the_box_follows_a_part(dpm):
+    dpm.select(CHOSEN_WINDOW.to(("event", "parts", 0)))
     page, best = dpm.go_to("boxes").page, shown(dpm)
     before = named(page.close_up, "predicted").boxes
     np.testing.assert_allclose(before, dpm.run["boxes"].detections.boxes[0])
@@ -84,7 +98,7 @@ def test_the_box_follows_a_part(dpm):
 
 
 def test_the_envelope_is_built_by_stepping(dpm):
-    dpm.go_to("transform").seek(0)
+    in_detail(dpm, "transform").seek(0)
     heights = []
     for count in range(1, 6):
         assert f"So far {count} addition" in dpm.settle().formula
@@ -94,7 +108,7 @@ def test_the_envelope_is_built_by_stepping(dpm):
 
 
 def test_moving_the_root_shows_that_places_score(dpm):
-    before = shown(dpm.go_to("scores"))
+    before = shown(in_detail(dpm, "scores"))
     dpm.click(dpm.page.picture, (180, 100)).click(dpm.page.rivals, (1, -1))
     level, component, row, col = shown(dpm).window
     assert (level, component) == (before.window.level, 0)
@@ -107,10 +121,10 @@ def test_moving_the_root_shows_that_places_score(dpm):
 
 
 def test_hovering_chooses_a_cell_and_a_part(dpm):
-    before = dpm.go_to("features").formula
+    before = in_detail(dpm, "features").formula
     assert "11 principal components keep 9" in before
     assert dpm.hover(dpm.page.picture, (200, 30)).formula != before
-    page = dpm.go_to("filters").page
+    page = in_detail(dpm, "filters").page
     parts = rest_boxes(dpm.run["filters"].components[dpm.timeline.index])
     assert "part 4 pays" in dpm.hover(page.parts, tuple(centres(parts[3]))).formula
     last = tuple(centres(page.mixture.layers[-2].boxes[5]))

@@ -12,14 +12,14 @@ from algorithms.dpm.scoring import SCORES, TRANSFORM
 from algorithms.pipeline.picture import INPUT
 from gui.lessons.dpm import features, filters, matching, pyramid, springs, transform
 from gui.lessons.dpm.chosen import CHOSEN_PART, CHOSEN_WINDOW
-from gui.lessons.shared.input import INPUT_PAGE
+from gui.lessons.shared.input import TILTED_INPUT_PAGE
 from gui.lessons.shared.nms import NMS_PAGE
 from gui.lessons.shared.result import RESULT_PAGE
 from gui.shell.lesson import Lesson
 
 LESSON = Lesson(
     {
-        INPUT: INPUT_PAGE,
+        INPUT: TILTED_INPUT_PAGE,
         PYRAMID: pyramid.PAGE,
         FEATURES: features.PAGE,
         FILTERS: filters.FILTERS_PAGE,

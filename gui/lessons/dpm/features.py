@@ -19,6 +19,7 @@ from algorithms.pipeline import Array, Run
 from algorithms.pipeline.picture import INPUT
 from gui.lessons.dpm.chosen import chosen_part, window_page
 from gui.lessons.dpm.pyramid import feature_glyphs
+from gui.lessons.shared.detail import Detail
 from gui.shell.sheets import (
     Canvas,
     Column,
@@ -45,10 +46,13 @@ from gui.views import (
     terms,
     tint,
 )
+from gui.views.contact_sheet import around
 
 LEVEL = Field[int | None]("feature_level", None)
 COMPONENTS = Field[int]("components", KEPT_COMPONENTS)
 _SIGNED, _UNSIGNED, _ENERGY = "tint1", "tint2", "tint3"
+_COUNT = f"{tint('18', _SIGNED)} + {tint('9', _UNSIGNED)} + {tint('4', _ENERGY)} = 31 values"
+_DETAIL = Detail("features", "why 31: the PCA")
 _VECTORS_SHOWN = 12
 _LEGIBLE = 48  # cells across the level that the page opens on
 _studies = Memo[tuple[Normalised, Principal | None, Glyphs]]()  # Hovering must not redo the PCA.
@@ -56,12 +60,29 @@ _studies = Memo[tuple[Normalised, Principal | None, Glyphs]]()  # Hovering must 
 
 def _sheet(run: Run, selection: Selection, anatomy: Anatomy) -> Sheet:
     levels, wanted = run[PYRAMID].levels, selection[LEVEL]
+    if wanted is None and not _DETAIL.wanted(selection):
+        wanted = anatomy.window.level
     too_fine = sum(max(level.cells) > _LEGIBLE for level in levels)
     index = min(too_fine if wanted is None else wanted, len(levels) - 1)
     cells, principal, glyphs = _studies.get((run.keys[FEATURES], index), lambda: _study(run, index))
     boxes = np.vstack([anatomy.part_boxes, anatomy.root_box])
     point = np.array(POINT.at(selection) or centres(boxes[chosen_part(anatomy, selection)]))
     position = np.clip(point // levels[index].stride, 1, cells.votes.shape[1::-1]).astype(int)
+    timeline = Timeline(index, len(levels), "level", LEVEL.to, rate=3)
+    if cells.votes.size and not _DETAIL.wanted(selection):
+        cell = levels[index].boxes(position, np.ones(2))
+        close = PictureCanvas(
+            "picture",
+            "The edges in each cell",
+            picture_of(run, 0.3),
+            glyphs,
+            Boxes(cell, "current", width=4, labels=["this cell"]),
+            focus=around(anatomy.root_box, 0.05),
+            **follow(POINT),
+        )
+        values = run[FEATURES].levels[index].window(position, np.ones(2, int))[0, 0]
+        sheet = Sheet(Row((close, 2), (_bars(values), 3), fixed=True), _COUNT, timeline)
+        return _DETAIL.offered(sheet, selection)
     picture = PictureCanvas(
         "picture",
         "Level {}: {} × {} cells".format(index + 1, *levels[index].cells),
@@ -77,16 +98,36 @@ def _sheet(run: Run, selection: Selection, anatomy: Anatomy) -> Sheet:
         caption = "This level is too small to have a cell with four blocks"
         table, sums = Canvas("table", caption, zoomable=False), ""
     vectors, variance = _principal(principal, selection[COMPONENTS])
-    timeline = Timeline(index, len(levels), "level", LEVEL.to, rate=3)
     layout = Column((table, 3), (Row(picture, vectors, fixed=True), 2))
-    return Sheet(layout, terms(sums, variance), timeline, first=("picture",))
+    sheet = Sheet(layout, terms(sums, variance), timeline, first=("picture",))
+    return _DETAIL.offered(sheet, selection)
+
+
+def _bars(values: Array) -> Canvas:
+    """A bar for each value, over an arrow that points along its gradient."""
+    layers: list[Layer] = []
+    for group, left, floor, role, name in (
+        (values[:18], 0, 4, _SIGNED, "18: which way it gets brighter"),
+        (values[18:27], 0, 11, _UNSIGNED, "9: opposite ways merged"),
+        (values[27:31], 12.5, 11, _ENERGY, "4: edge strength"),
+    ):
+        x, base = left + np.arange(len(group)) + 0.5, np.full(len(group), floor)
+        bars = np.c_[x - 0.4, base - np.minimum(group, 0.6) * 7 - 0.04, x + 0.4, base]
+        layers.append(Boxes(bars, role, width=0, fill=0.9))
+        layers.append(Label(x.mean(), floor + 1.2, name, role, anchor=(0.5, 0), bold=True))
+        if role != _ENERGY:
+            angles, under = np.radians(np.arange(len(group)) * 20), np.c_[x, base + 0.6]
+            half = np.c_[np.cos(angles), np.sin(angles)] * 0.42
+            layers.append(Lines(np.c_[under - half, under + half], role, arrows=role == _SIGNED))
+    extent = (-0.5, 0, 18.5, 13.6)
+    return Canvas("table", "This cell's 31 numbers", *layers, extent=extent, zoomable=False)
 
 
 def _tile(run: Run, anatomy: Anatomy) -> Sequence[Layer]:
     return [picture_of(run, 0.85), _all_glyphs(run, anatomy.window.level)]
 
 
-PAGE = window_page(_sheet, _tile, selection=(LEVEL, COMPONENTS))
+PAGE = window_page(_sheet, _tile, selection=(LEVEL, COMPONENTS, _DETAIL.field))
 
 
 def _all_glyphs(run: Run, level: int) -> Glyphs:
@@ -130,8 +171,7 @@ def _table(cells: Normalised, position: Array, values: Array) -> tuple[Canvas, s
     )
     column = " + ".join(number(value, 2) for value in cell.signed[:, strongest])
     return Canvas("table", caption, *layers, extent=(-0.3, -1.4, 30.8, 7.2), zoomable=False), (
-        f"{tint('18', _SIGNED)} + {tint('9', _UNSIGNED)} + {tint('4', _ENERGY)} = 31 values"
-        f" &emsp; the strongest direction, {strongest * 20}°: ½ · ({column}) = "
+        f"{_COUNT} &emsp; the strongest direction, {strongest * 20}°: ½ · ({column}) = "
         f"{tint(number(values[strongest], 2), _SIGNED)}"
     )
 

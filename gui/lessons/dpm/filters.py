@@ -7,6 +7,7 @@ import numpy as np
 
 from algorithms.boxes import Detections
 from algorithms.boxes.result import RESULT
+from algorithms.dpm.anatomy import dissect
 from algorithms.dpm.history import TRAINING, detections_then
 from algorithms.dpm.model import FILTERS, Component, cost_map, paper_weights, stiffened
 from algorithms.dpm.places import centres
@@ -14,6 +15,8 @@ from algorithms.dpm.pyramid import PYRAMID, Grid
 from algorithms.dpm.scoring import TRANSFORM
 from algorithms.pipeline import Array, Run
 from gui.lessons.dpm.chosen import CHOSEN_PART, choose_part, chosen_window
+from gui.lessons.dpm.drawing import coil
+from gui.lessons.shared.detail import Detail
 from gui.lessons.shared.filters import (
     CHOSEN,
     PART,
@@ -39,11 +42,12 @@ from gui.shell.sheets import (
     playhead,
 )
 from gui.state.selection import Selection
-from gui.views import Boxes, HeatMap, Label, Layer, number, plural, terms, tint
+from gui.views import Boxes, HeatMap, Label, Layer, Lines, Points, number, plural, terms, tint
 from gui.views.contact_sheet import around
 
 _REACH = 6  # cells each way, in a picture of a spring's cost
 _DEAREST = 1.5  # The cost at the top of that picture's colours.
+_DETAIL = Detail("filters", "all the components")
 _GUESSES = 4
 _guesses = Memo[list[Detections]]()  # of each stage of the training
 
@@ -89,10 +93,9 @@ def _filters(run: Run, selection: Selection) -> Sheet:
     panel = partial(Canvas, extent=around(whole, 0.03), camera="model", hover=hover)
     root = panel(
         "root",
-        "Root filter: {} × {} cells".format(*component.size),
+        "Root: the outline",
         filter_glyphs(component.root, whole),
         Boxes(whole, ROOT),
-        Boxes(rest_boxes(component)[part : part + 1], CHOSEN, width=3),
     )
     formula = (
         f"component {timeline.index + 1} of {len(components)}: {tint('root', ROOT)} + "
@@ -101,16 +104,54 @@ def _filters(run: Run, selection: Selection) -> Sheet:
     )
     if count:
         springs = stiffened(component.springs, float(run.settings["stiffness"]))
-        parts = panel("parts", "Part filters", *assembled(component, np.zeros(2), part))
+        parts = panel("parts", "Parts: the details", *assembled(component, np.zeros(2), part))
         layers = Boxes(whole, "neutral", width=1), *_costs(rest_boxes(component), springs, part)
         costs = panel("costs", "Deformation costs", *layers)
-        price = f"<br>{tint(f'part {part + 1}', CHOSEN)} pays {_price(springs[part])}"
+        cost = _price(springs[part], _DETAIL.wanted(selection))
+        if not _DETAIL.wanted(selection):
+            costs = _spring(springs[part], part)
+        price = f"<br>{tint(f'part {part + 1}', CHOSEN)} pays {cost}"
         formula = terms(formula, price)
     else:
         parts, costs = panel("parts", "No parts: a rigid template"), panel("costs", "No springs")
     layout = Row((root, 3), (parts, 3), (costs, 3), (mixture, 2))
+    if not _DETAIL.wanted(selection):
+        panels = (root, 2), (parts, 2), (costs, 4)
+        layout = Row(*_example(run, selection, timeline.index, part), *panels, fixed=True)
     facts = {"parts": plural(count, "part filter"), "components": len(components)}
-    return Sheet(layout, formula, timeline, facts=facts)
+    return _DETAIL.offered(Sheet(layout, formula, timeline, facts=facts), selection)
+
+
+def _example(run: Run, selection: Selection, component: int, part: int) -> list[tuple[Canvas, int]]:
+    """The chosen window with the model laid on it, if it is of this component."""
+    if not run[PYRAMID].levels or (window := chosen_window(run, selection)).component != component:
+        return []
+    found = dissect(run, window)
+    layers = (
+        picture_of(run),
+        Boxes(found.anchor_boxes, PART, width=1.5),
+        Boxes(found.root_box, ROOT),
+        Boxes(found.anchor_boxes[part : part + 1], CHOSEN, width=3),
+    )
+    return [(Canvas("example", "On the picture", *layers, extent=around(found.root_box, 0.03)), 2)]
+
+
+def _spring(spring: Array, part: int) -> Canvas:
+    side = 2 * _REACH + 1
+    costs = cost_map(spring, Grid(-_REACH, -_REACH, side, side).positions())
+    middle, end = side / 2, np.array([side / 2 + 4, side / 2])
+    price = number(cost_map(spring, np.array([[4, 0]]))[0], 2)
+    return Canvas(
+        "costs",
+        f"Part {part + 1}'s spring: moving costs",
+        HeatMap(costs, levels=(0, _DEAREST), name="cost", numbers=False),
+        Lines(coil(np.array([middle, middle]), end, 1.2), SPRING, width=4),
+        Points((middle, middle), SPRING, size=14, shape="square"),
+        Points(end, CHOSEN, size=16),
+        Label(middle, middle - 1, "at home: free", anchor=(0.7, 1)),
+        Label(end[0], middle + 1, f"moved: {price}", anchor=(0.6, 0)),
+        zoomable=False,
+    )
 
 
 def _costs(boxes: Array, springs: Array, part: int) -> list[Layer]:
@@ -125,14 +166,15 @@ def _costs(boxes: Array, springs: Array, part: int) -> list[Layer]:
     return layers
 
 
-def _price(spring: Array) -> str:
+def _price(spring: Array, in_full: bool) -> str:
     weights = paper_weights(spring)
     weighted = " ".join(
         f"{tint(number(weights[index], 4, sign=index > 0), SPRING)} {name}"
         for index, name in enumerate(("dx²", "dx", "dy²", "dy"))
     )
     across, down = cost_map(spring, np.array([[4, 0], [0, 4]]))
-    return f"{weighted}: {number(across, 3)} to go 4 cells right, {number(down, 3)} to go 4 down"
+    moves = f"{number(across, 2)} to go 4 cells right, {number(down, 2)} to go 4 down"
+    return f"{weighted}: {moves}" if in_full else moves
 
 
 def _shapes(run: Run) -> Sequence[Layer]:
@@ -145,17 +187,20 @@ def _training(run: Run, selection: Selection) -> Sheet:
         return nothing(picture_of(run))
     timeline = playhead(selection, TRAINING, len(snapshots), "stage", default=-1, rate=0.6)
     then = snapshots[timeline.index]
-    above = _in_a_row(then.components)
-    below = _in_a_row(then.components, above[:, 3].max() + 1)
-    layers = [*_roots(then.components, above), Boxes(above, ROOT, name="roots")]
-    if len(then.components[0].parts):
-        for component, box in zip(then.components, below, strict=True):
-            layers += assembled(component, box[:2])
-        layers.append(Boxes([], PART, name="parts"))
-    else:
-        x, y = centres(around(below, 0))
-        layers += [Boxes(below, "neutral", width=1), Label(x, y, "no parts yet")]
-    filters = Canvas("filters", then.title, *layers, extent=around(np.r_[above, below], 0.02))
+    shapes = [each.components[-1] for each in snapshots]
+    boxes = _in_a_row(shapes)
+    layers = [
+        layer for each, box in zip(shapes, boxes, strict=True) for layer in assembled(each, box[:2])
+    ]
+    bottom, (first, last) = boxes[:, 3].max(), centres(boxes)[[0, -1], 0]
+    layers += [
+        Boxes(boxes[timeline.index], ROOT, width=3),
+        Label(first, bottom + 0.3, "first try", anchor=(0.5, 0)),
+        Label(last, bottom + 0.3, "in the end", anchor=(0.5, 0)),
+        Lines((first + 3, bottom + 1, last - 3, bottom + 1), "truth", arrows=True),
+    ]
+    extent = around(boxes, 0.02) + np.array([0, 0, 0, 1.6])
+    filters = Canvas("filters", then.title, *layers, extent=extent)
     found = _guesses.get(
         run.keys[RESULT], lambda: [detections_then(run, each)[:_GUESSES] for each in snapshots]
     )[timeline.index]
@@ -173,7 +218,21 @@ def _training(run: Run, selection: Selection) -> Sheet:
         if then.positives
         else "Nothing is fitted yet: each part is a piece of its root, enlarged"
     )
-    return Sheet(Column(Row(filters, picture), stages), formula, timeline)
+    panels = Row((filters, 3), (Column(_loop(), picture, fixed=True), 2), fixed=True)
+    return Sheet(Column(panels, stages), formula, timeline)
+
+
+def _loop() -> Canvas:
+    return Canvas(
+        "loop",
+        "Training takes turns",
+        Label(10, 1, "1. Guess where the parts are", PART, bold=True),
+        Label(10, 7, "2. Refit the filters to the guesses", ROOT, bold=True),
+        Lines([(14, 2.2, 14, 5.8), (6, 5.8, 6, 2.2)], "truth", width=3, arrows=True),
+        Label(10, 4, "repeat"),
+        extent=(0, 0, 20, 8),
+        zoomable=False,
+    )
 
 
 def _stages(run: Run) -> Sequence[Layer]:
@@ -182,5 +241,5 @@ def _stages(run: Run) -> Sequence[Layer]:
     return [layer for each, box in places for layer in assembled(each, box[:2])]
 
 
-FILTERS_PAGE = Page(_filters, _shapes, related=(TRANSFORM,))
+FILTERS_PAGE = Page(_filters, _shapes, related=(TRANSFORM,), selection=(_DETAIL.field,))
 TRAINING_PAGE = Page(_training, _stages)

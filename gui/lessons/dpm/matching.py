@@ -22,7 +22,8 @@ from gui.lessons.dpm.chosen import (
     chosen_part,
     window_page,
 )
-from gui.lessons.dpm.drawing import on_parts, on_roots, root_response, signed, whole_picture
+from gui.lessons.dpm.drawing import on_parts, on_roots, root_response, signed, span, whole_picture
+from gui.lessons.shared.detail import Detail
 from gui.lessons.shared.filters import CHOSEN, PART, ROOT, assembled, filter_glyphs
 from gui.shell.sheets import (
     Canvas,
@@ -56,6 +57,7 @@ from gui.views import (
 from gui.views.contact_sheet import around
 
 PROBE = Field[Point | None]("probe", None)  # Where the chosen part is tried.
+_DETAIL = Detail("scores", "each part's vote")
 _TELLING = 30  # The page opens on a part that fits better at about so many other places.
 _MARKED = 200  # of the places where a part fits better
 _SURROUNDINGS = 1.4  # The side of a tile of the matching figure, in lengths of the root.
@@ -171,7 +173,9 @@ def _scores(run: Run, selection: Selection, anatomy: Anatomy) -> Sheet:
     )
     gains = anatomy.appearance - anatomy.deformation
     parts = f"part {part + 1} {signed(gains[part], CHOSEN)} &emsp;" if len(gains) else ""
-    if len(gains) > 1:
+    if len(gains) and not _DETAIL.wanted(selection):
+        parts = f"parts {signed(gains.sum(), PART)} &emsp;"
+    elif len(gains) > 1:
         parts += f"other parts {signed(gains.sum() - gains[part], PART)} &emsp;"
     formula = (
         f"root {signed(anatomy.root, ROOT)} &emsp;{parts}bias "
@@ -180,8 +184,36 @@ def _scores(run: Run, selection: Selection, anatomy: Anatomy) -> Sheet:
     )
     side = Column(picture, Row(_part_chooser(anatomy.component, part), (rivals, 2), fixed=True))
     panels = Row((_figure(run, selection, anatomy, part), 5), (side, 3))
+    if not _DETAIL.wanted(selection):
+        panels = _sum(run, selection, anatomy)
     layout = Column(panels, _sizes(run, selection, anatomy))
-    return Sheet(layout, formula, timeline)
+    return _DETAIL.offered(Sheet(layout, formula, timeline), selection)
+
+
+def _sum(run: Run, selection: Selection, anatomy: Anatomy) -> Row:
+    """The root's map, all the parts' votes, and their sum, each on the picture."""
+    level, component = anatomy.window[:2]
+    votes = run[TRANSFORM].levels[level].gains[component]
+    gain = float((anatomy.appearance - anatomy.deformation).sum())
+    terms = [("figure", "Where the outline fits (root)", root_response(run, anatomy), anatomy.root)]
+    if len(votes):
+        heat = on_roots(anatomy, votes.sum(axis=0), "votes")
+        terms.append(("votes", f"+ where the {len(votes)} parts vote", heat, gain))
+    terms.append(("picture", "+ bias = the score", _total(run, anatomy), anatomy.score))
+    panels = [
+        Canvas(
+            name,
+            caption,
+            picture_of(run, 0.15),
+            replace(heat, levels=span(heat.values, 0.95), name="", ends=("low", "high")),
+            Boxes(anatomy.root_box, ROOT, width=3, labels=[number(value, 2, sign=True)]),
+            focus=around(anatomy.root_box, 0.25),
+            camera="sum",
+            click=partial(choose, anatomy, selection),
+        )
+        for name, caption, heat, value in terms
+    ]
+    return Row(*panels, fixed=True)
 
 
 def _approach(run: Run) -> range:
@@ -203,7 +235,10 @@ RESPONSES_PAGE = window_page(
     selection=(PROBE,),
 )
 SCORES_PAGE = window_page(
-    _scores, lambda run, anatomy: [picture_of(run), _total(run, anatomy)], related=(TRANSFORM,)
+    _scores,
+    lambda run, anatomy: [picture_of(run), _total(run, anatomy)],
+    related=(TRANSFORM,),
+    selection=(_DETAIL.field,),
 )
 
 

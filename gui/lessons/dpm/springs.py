@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from algorithms.boxes import clip, iou
+from algorithms.boxes import clip
 from algorithms.boxes.geometry import box_at
 from algorithms.boxes.nms import NMS
 from algorithms.dpm.anatomy import Anatomy, Window, dissect
@@ -17,7 +17,8 @@ from algorithms.dpm.scoring import TRANSFORM
 from algorithms.pipeline import Array, Run
 from algorithms.pipeline.picture import INPUT
 from gui.lessons.dpm.chosen import CHOSEN_PART, CHOSEN_WINDOW, chosen_part, window_page
-from gui.lessons.dpm.drawing import on_parts, puppet, signed
+from gui.lessons.dpm.drawing import coil, on_parts, puppet, signed
+from gui.lessons.shared.detail import Detail
 from gui.lessons.shared.filters import CHOSEN, PART, ROOT, SPRING, filter_glyphs
 from gui.shell.sheets import Canvas, Column, PictureCanvas, Plot, Row, Sheet, Timeline, picture_of
 from gui.state.actions import Animate, Reply, Select
@@ -41,6 +42,7 @@ from gui.views.contact_sheet import around
 from gui.views.formula import telling_apart
 
 PULLED = Field[tuple[int, float, float] | None]("pulled", None)  # The held part, and its centre.
+_DETAIL = Detail("parts", "all the numbers")
 _SNAP = 0.35  # s that a released part takes to spring back
 _OVERSHOOT = 1.7  # It passes its place by a tenth of the way.
 _ROOM = 0.1  # around the root, as a share of its longer side
@@ -70,6 +72,7 @@ class _Pose:
 
 def _sheet(
     draw: Callable[[Run, _Pose], tuple[Canvas, Plot, str]],
+    compare: Callable[[Run, _Pose], tuple[Canvas, Canvas]],
     run: Run,
     selection: Selection,
     anatomy: Anatomy,
@@ -80,7 +83,7 @@ def _sheet(
         timeline = Timeline(rank, len(windows), "candidate", _seek, rate=1, beats=kept.tolist())
     pose = _Pose(anatomy, anatomy, chosen_part(anatomy, selection))
     if selection[CHOSEN_PART] is None and len(anatomy.springs):
-        pose = replace(pose, part=int(_stretches(anatomy).argmax()))
+        pose = replace(pose, part=int(_gains(anatomy).argmax()))
     if (pulled := selection[PULLED]) and pulled[0] < len(anatomy.springs):
         pose = _Pose(anatomy, anatomy.moved(pulled[0], np.array(pulled[1:])), pulled[0])
     roots, middles = run[PARTS].detections.boxes[kept], centres(run[PARTS].filter_boxes[kept, 0])
@@ -91,36 +94,115 @@ def _sheet(
 
     picture = PictureCanvas(
         "picture",
-        f"{plural(len(windows), 'root')} passed. Click anywhere",
+        f"{plural(len(windows), 'root')} passed. Pick one",
         picture_of(run, 0.15),
         Boxes(roots[:200], width=1.5),
         Boxes(anatomy.root_box, ROOT, width=2.5),
         click=click,
     )
     close_up, plot, formula = draw(run, pose)
-    return Sheet(Row((close_up, 3), (Column(picture, plot), 2)), formula, timeline)
+    layout = Row((close_up, 3), (Column(picture, plot), 2))
+    if not _DETAIL.wanted(selection) and len(anatomy.springs):
+        before, after = compare(run, pose)
+        layout = Row((before, 3), (after, 3), (picture, 2), fixed=True)
+    return _DETAIL.offered(Sheet(layout, formula, timeline), selection)
 
 
-def _stretches(anatomy: Anatomy) -> Array:
-    """Give (parts,) cells from each anchor."""
-    return np.hypot(*(anatomy.placements - anatomy.anchors).T)
+def _rigid(anatomy: Anatomy) -> Anatomy:
+    """Put every part back on its anchor."""
+    for part, centre in enumerate(centres(anatomy.anchor_boxes)):
+        anatomy = anatomy.moved(part, centre)
+    return anatomy
 
 
-def _telling(measure: Callable[[Run, Anatomy], float], run: Run) -> Window:
-    """Of a few sure detections, the one that has most of what a page is about."""
-    kept, scores = run[NMS].kept[:_EXAMPLES], run[NMS].detections.scores[:_EXAMPLES]
-    halfway = (scores.max(initial=-np.inf) + float(run.settings["score_threshold"])) / 2
-    windows = [Window(*map(int, each)) for each in run[PARTS].windows[kept[scores >= halfway]]]
-    return max(windows or [best_window(run)], key=lambda each: measure(run, dissect(run, each)))
+def _gains(anatomy: Anatomy) -> Array:
+    """Give (parts,) what each has won by moving."""
+    return anatomy.appearance - anatomy.deformation - _rigid(anatomy).appearance
 
 
-def _stretch(run: Run, anatomy: Anatomy) -> float:
-    return float(_stretches(anatomy).sum())
+def _settling(run: Run, pose: _Pose) -> tuple[Canvas, Canvas]:
+    """One part, on its anchor and where it is now."""
+    now, part, rigid = pose.now, pose.part, _rigid(pose.best)
+    home, box = rigid.part_boxes[part], now.part_boxes[part]
+    focus = around(np.r_[home, pose.best.part_boxes[part]].reshape(2, 4), 0.55)
+
+    def marks(anatomy: Anatomy, *more: Layer) -> tuple[Layer, ...]:
+        at, fit = anatomy.part_boxes[part], number(anatomy.appearance[part], 2, sign=True)
+        return (
+            picture_of(run, 0.1),
+            *more,
+            Boxes(at, CHOSEN, width=5),
+            Points(centres(home), SPRING, size=14, shape="square"),
+            Label(centres(at)[0], at[1], f"fit {fit}", CHOSEN, anchor=(0.5, 1.1), size=1.3),
+        )
+
+    cost = f"spring {number(-now.deformation[part], 2, sign=True)}"
+    spring = (
+        Boxes(home, SPRING, width=1.5, opacity=0.7),
+        Lines(coil(centres(home), centres(box), now.fine.stride * 0.9), SPRING, width=4),
+        Points(centres(box), CHOSEN, size=14),
+        Label(centres(box)[0], max(box[3], home[3]), cost, SPRING, anchor=(0.5, -0.1), size=1.3),
+    )
+    panel = partial(Canvas, focus=focus, camera="part")
+    drag = partial(_drag, pose.best.part_boxes, held=part)
+    return (
+        panel("before", f"Part {part + 1}, held at its usual place", *marks(rigid)),
+        panel("close_up", "Free to move: drag it", *marks(now, *spring), drag=drag),
+    )
 
 
-def _correction(run: Run, anatomy: Anatomy) -> float:
-    root = clip(anatomy.root_box, *run[INPUT].size)
-    return -float(iou(root, anatomy.predicted_box(run[INPUT].size, True)[0]))
+def _correcting(run: Run, pose: _Pose) -> tuple[Canvas, Canvas]:
+    """The root's box, and the one that the parts predict."""
+    now, size, predict = pose.now, run[INPUT].size, bool(run.settings["box_prediction"])
+    root, (box, _) = clip(now.root_box, *size), now.predicted_box(size, predict)
+    edge = int(np.abs(box - root).argmax())
+    start, end = centres(root), centres(root)
+    start[edge % 2], end[edge % 2] = root[edge], box[edge]
+    moved = f"{_EDGES[edge]} edge moves {abs(box[edge] - root[edge]):.0f} px"
+    x, y = centres(pose.best.root_box)
+    reach = float((pose.best.root_box[2:] - pose.best.root_box[:2]).max()) * 0.65
+    panel = partial(Canvas, focus=(x - reach, y - reach, x + reach, y + reach), camera="box")
+    above = edge != 3
+    height = min(box[1], root[1]) if above else max(box[3], root[3])
+    photo = picture_of(run, 0.1)
+    return panel(
+        "before", "Before: a fixed shape", photo, Boxes(root, ROOT, width=4, name="root")
+    ), panel(
+        "close_up",
+        "After: moved by the parts" if predict else "Box prediction is off",
+        photo,
+        Boxes(root, ROOT, width=1.5, opacity=0.7),
+        Points(centres(now.part_boxes), PART, size=10, name="parts"),
+        Boxes(box, width=4, name="predicted"),
+        Lines(np.r_[start, end], "truth", width=4, arrows=True),
+        Label(x, height, moved, "kept", anchor=(0.5, 1.1 if above else -0.1), bold=True),
+        drag=partial(_drag, pose.best.part_boxes),
+    )
+
+
+def _sure(run: Run) -> Array:
+    """Give (candidates,) bool: those well above the threshold."""
+    scores, threshold = run[PARTS].detections.scores, float(run.settings["score_threshold"])
+    return scores >= (scores.max(initial=-np.inf) + 2 * threshold) / 3
+
+
+def _most_gained(run: Run) -> Window:
+    """Of a few sure detections, the one in which a part wins most by moving."""
+    kept = run[NMS].kept[:_EXAMPLES]
+    windows = [Window(*map(int, each)) for each in run[PARTS].windows[kept[_sure(run)[kept]]]]
+    return max(
+        windows or [best_window(run)], key=lambda each: _gains(dissect(run, each)).max(initial=0)
+    )
+
+
+def _most_corrected(run: Run) -> Window:
+    """Of the sure candidates, the one whose box changes most."""
+    if not len(sure := np.flatnonzero(_sure(run))):
+        return best_window(run)
+    roots = clip(run[PARTS].detections.boxes[sure], *run[INPUT].size)
+    moves = np.abs(run[BOXES].detections.boxes[sure] - roots).max(axis=1)
+    shares = moves / np.maximum(roots[:, 3] - roots[:, 1], 1)
+    return Window(*map(int, run[PARTS].windows[sure[shares.argmax()]]))
 
 
 def _seek(index: int) -> Reply:
@@ -140,8 +222,8 @@ def _hover(boxes: Array, point: Point | None) -> Reply:
     return Latest(lambda _, now: None if now[CHOSEN_PART] == part else CHOSEN_PART.to(part))
 
 
-def _drag(boxes: Array, drag: Drag) -> Reply:
-    if (part := _part_at(boxes, drag.start)) is None:
+def _drag(boxes: Array, drag: Drag, held: int | None = None) -> Reply:
+    if (part := _part_at(boxes, drag.start) if held is None else held) is None:
         return PULLED.to(None) if drag.began else None
     home, pull = centres(boxes[part]), np.subtract(drag.at, drag.start)
 
@@ -252,15 +334,15 @@ def _roots_and_boxes(run: Run, anatomy: Anatomy) -> Sequence[Layer]:
 
 
 SPRINGS_PAGE = window_page(
-    partial(_sheet, _springs),
+    partial(_sheet, _springs, _settling),
     _puppets,
     (TRANSFORM, FILTERS),
-    (PULLED,),
-    partial(_telling, _stretch),
+    (PULLED, _DETAIL.field),
+    _most_gained,
 )
 BOXES_PAGE = window_page(
-    partial(_sheet, _prediction),
+    partial(_sheet, _prediction, _correcting),
     _roots_and_boxes,
-    selection=(PULLED,),
-    example=partial(_telling, _correction),
+    selection=(PULLED, _DETAIL.field),
+    example=_most_corrected,
 )

@@ -12,6 +12,7 @@ from algorithms.dpm.scoring import TRANSFORM
 from algorithms.pipeline import Array, Run
 from gui.lessons.dpm.chosen import CHOSEN_PART, chosen_part, window_page
 from gui.lessons.dpm.drawing import on_parts, signed, span
+from gui.lessons.shared.detail import Detail
 from gui.lessons.shared.filters import CHOSEN, ROOT, SPRING
 from gui.shell.sheets import (
     Canvas,
@@ -27,9 +28,10 @@ from gui.shell.sheets import (
     playhead,
 )
 from gui.state.selection import Followed, Selection
-from gui.views import Axis, Boxes, Curve, Layer, Lines, Points, number, plural, terms, tint
+from gui.views import Axis, Boxes, Curve, Label, Layer, Lines, Points, number, plural, terms, tint
 
 ANCHOR = Followed("anchor")
+_DETAIL = Detail("transform", "how: the parabolas")
 _REACH = 10  # cells shown on each side of the part's anchor
 _ASIDE = 4  # cells from there to the anchor that the page opens on, so that its part has to move
 _ARROW_EVERY = 2  # cells: those that a root can anchor a part at
@@ -96,14 +98,32 @@ def _sheet(run: Run, selection: Selection, anatomy: Anatomy) -> Sheet:
     plot, story = _envelope(line, spring, timeline)
     found, best = response[source[1], source[0]], spread.values[anchor[1], anchor[0]]
     dx, dy = (number(each, sign=bool(each)) for each in source - anchor)
-    formula = terms(
+    formula = (
         f"From {tint('this anchor', SPRING)} the best move is ({dx}, {dy}): "
         f"response {signed(found, CHOSEN)} &ensp;spring {signed(best - found, SPRING)} &ensp;= "
-        f"{number(best, 2)}",
-        f"<br>{story}",
+        f"{number(best, 2)}"
     )
     parts = Slider("parts", "Part", part, len(anatomy.springs), CHOSEN_PART.to)
-    return Sheet(Column(Row(picture, moves, plot, fixed=True), parts), formula, timeline)
+    if _DETAIL.wanted(selection):
+        layout = Column(Row(picture, moves, plot, fixed=True), parts)
+        return _DETAIL.offered(Sheet(layout, terms(formula, f"<br>{story}"), timeline), selection)
+
+    def scored(name: str, caption: str, values: Array, *marks: Layer) -> Canvas:
+        x, y = pixel(anchor + np.array([0, 1.2]))
+        text = f"score here: {number(values[anchor[1], anchor[0]], 2)}"
+        return near_anchor(
+            name,
+            caption,
+            replace(on_parts(anatomy, values, "fit", levels), ends=("poor", "good")),
+            *marks,
+            Points(pixel(anchor), SPRING, size=16, shape="square"),
+            Label(x, y, text, SPRING, anchor=(0.5, 0), size=1.15, bold=True),
+        )
+
+    move = Lines(np.r_[pixel(anchor), pixel(source)], SPRING, width=5, arrows=True)
+    fixed = scored("picture", "The part may not move: a narrow peak", response)
+    free = scored("spread", "The part may move: a wide hill", spread.values, move)
+    return _DETAIL.offered(Sheet(Column(Row(fixed, free, fixed=True), parts), formula), selection)
 
 
 def _tile(run: Run, anatomy: Anatomy) -> Sequence[Layer]:
@@ -114,7 +134,7 @@ def _tile(run: Run, anatomy: Anatomy) -> Sequence[Layer]:
     return [picture_of(run), on_parts(anatomy, spread.values, "spread")]
 
 
-PAGE = window_page(_sheet, _tile, selection=(ANCHOR,))
+PAGE = window_page(_sheet, _tile, selection=(ANCHOR, _DETAIL.field))
 
 
 def _envelope(line: Array, spring: Array, timeline: Timeline) -> tuple[Plot, str]:

@@ -11,14 +11,14 @@ from algorithms.hog.template import TEMPLATE
 from algorithms.hog.threshold import THRESHOLD
 from algorithms.pipeline.picture import INPUT
 from gui.lessons.hog import blocks, cells, gradients, scan, template
-from gui.lessons.shared.input import INPUT_PAGE
+from gui.lessons.shared.input import TILTED_INPUT_PAGE
 from gui.lessons.shared.nms import NMS_PAGE
 from gui.lessons.shared.result import RESULT_PAGE
 from gui.shell.lesson import Lesson
 
 LESSON = Lesson(
     {
-        INPUT: INPUT_PAGE,
+        INPUT: TILTED_INPUT_PAGE,
         GRADIENTS: gradients.PAGE,
         CELLS: cells.CELLS_PAGE,
         GLYPHS: cells.GLYPHS_PAGE,

@@ -1,17 +1,21 @@
 """Block normalisation, and how a window's blocks become its descriptor."""
 
+from functools import partial
+
 import numpy as np
 
 from algorithms.hog.blocks import BLOCKS, BlockRule, Normalisation, explain_block, window_descriptor
 from algorithms.hog.cells import CELLS
-from algorithms.hog.gradients import GRADIENTS
+from algorithms.hog.gradients import GRADIENTS, Gradients
 from algorithms.hog.model import MODEL
 from algorithms.pipeline import Array, Run
-from algorithms.pipeline.picture import INPUT
+from algorithms.pipeline.picture import INPUT, PICTURE
 from gui.lessons.hog.example import example_box
+from gui.lessons.shared.detail import Detail
 from gui.shell.sheets import (
     Canvas,
     Column,
+    Memo,
     Page,
     PictureCanvas,
     Plot,
@@ -28,6 +32,9 @@ from gui.views import Axis, Bars, Boxes, Grid, HeatMap, Later, Layer, Rule, numb
 from gui.views.contact_sheet import around
 
 CENTRE = Field[Point | None]("block_window", None)
+_DETAIL = Detail("blocks", "the whole descriptor")
+_FAINT = 0.2  # of the light, in the second row
+_dimmed = Memo[tuple[Layer, Gradients]]()
 _TINTS = ("tint1", "tint2", "tint3", "tint4")
 _L2 = r"v \to v / \sqrt{\|v\|_2^2 + \epsilon^2}"
 _NORMS = {
@@ -48,7 +55,8 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     corner = np.clip(np.rint((centre - size / 2) / cell), 0, room).astype(int)
     descriptor = window_descriptor(blocks, corner[1], corner[0], tuple(size))
     rows, cols = descriptor.shape[:2]
-    start = rows // 4 * cols + cols // 4
+    upper = blocks.norms[corner[1] :, corner[0] :][: max(rows // 3, 1), :cols]
+    start = int(upper.argmax())  # The strongest edge near the head.
     timeline = playhead(selection, BLOCKS, rows * cols, "block", default=start, rate=5, row=cols)
     first = corner + divmod(timeline.index, cols)[::-1]
     window = np.r_[corner, corner + np.array([cols, rows]) + side - 1] * cell
@@ -83,10 +91,55 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     layout = Row((close_up, 3), (_plots(block, recipe.blocks), 9), (Column(placing, listed), 3))
     facts = {"cells": side * side, "blocks": rows * cols, "numbers": descriptor.size}
     latex = _NORMS.get(recipe.blocks.norm, _L2)
-    return Sheet(layout, formula, timeline, facts=facts, latex=latex)
+    if _DETAIL.wanted(selection):
+        sheet = Sheet(layout, formula, timeline, facts=facts, latex=latex)
+        return _DETAIL.offered(sheet, selection)
+    shaded, gradients = _dimmed.get(run.keys[GRADIENTS], lambda: _in_shade(run))
+    weak = explain_block(gradients, blocks, first[1], first[0])
+    box = np.r_[first, first + side] * cell
+    look = partial(Canvas, focus=around(box, 1.2), zoomable=False, click=pick_block)
+    marked = Boxes(box, "current", width=3)
+    strong_view = look("close_up", "A block in full light", picture, marked)
+    weak_view = look("faint", f"In {_FAINT:.0%} of the light", shaded, marked)
+    rows_of_panels = Column(
+        Row((strong_view, 3), *_compared(block, block, ""), fixed=True),
+        Row((weak_view, 3), *_compared(weak, block, "faint_"), fixed=True),
+        fixed=True,
+    )
+    sheet = Sheet(rows_of_panels, formula, timeline, facts=facts, latex=latex)
+    return _DETAIL.offered(sheet, selection)
 
 
-PAGE = Page(_sheet, lambda run: [HeatMap(run[BLOCKS].norms)], related=(CELLS,), selection=(CENTRE,))
+def _in_shade(run: Run) -> tuple[Layer, Gradients]:
+    picture = run[PICTURE]
+    faint = run.changed({}, {PICTURE: np.rint(picture * _FAINT).astype(picture.dtype)})
+    return picture_of(faint), faint[GRADIENTS]
+
+
+def _compared(block: Normalisation, scale: Normalisation, prefix: str) -> list[tuple[Plot, int]]:
+    """Give the block before and after, on axes that fit `scale`."""
+    before, after = "Its edges, in each direction", "Normalised"
+    if prefix:
+        shrunk = block.before.sum() / max(scale.before.sum(), 1e-9)
+        change = np.abs(block.after - scale.after).sum() / max(scale.after.sum(), 1e-9)
+        before, after = f"Only {shrunk:.0%} as strong", f"Normalised: {change:.0%} different"
+
+    def plot(name: str, caption: str, values: Array, full: Array) -> tuple[Plot, int]:
+        y = Axis(range=(0, max(float(full.max()), 1e-3) * 1.15))
+        return Plot(prefix + name, caption, *_bars(values), x=Axis(ticks={}), y=y), 4
+
+    return [
+        plot("before", before, block.before, scale.before),
+        plot("after", after, block.after, scale.after),
+    ]
+
+
+PAGE = Page(
+    _sheet,
+    lambda run: [HeatMap(run[BLOCKS].norms)],
+    related=(CELLS,),
+    selection=(CENTRE, _DETAIL.field),
+)
 
 
 def _descriptor(listed: Array, timeline: Timeline) -> Canvas:

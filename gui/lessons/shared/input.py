@@ -1,5 +1,6 @@
 """The picture as the detector sees it, and how much breaking an object's score survives."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,6 +14,7 @@ from algorithms.pipeline.picture import INPUT, Input
 from gui.lessons.shared.marks import detection_boxes, tally
 from gui.shell.sheets import (
     Button,
+    Canvas,
     Column,
     Menu,
     Page,
@@ -30,6 +32,7 @@ from gui.views import Axis, Bars, Boxes, Curve, Drag, Layer, Picture, Points, Ru
 DISTORTION = Field[str]("distortion", "rotation")
 _QUICK = 0.8  # s a run. Slower methods measure the curve only when asked.
 _MOSTLY = 0.7  # A stretch of values is named if it has this share of those that survive.
+_TILT = 30  # degrees, for the example beside an upright picture
 _SEEN = "What the detector sees"
 
 
@@ -115,6 +118,27 @@ def _preview(run: Run, partial: object) -> Sheet | None:
 
 
 INPUT_PAGE = Page(_sheet, selection=(DISTORTION,), preview=_preview)
+
+
+def _beside_tilted(run: Run, selection: Selection) -> Sheet:
+    """Set the picture beside a tilted copy, or an upright one. The plot comes once it has data."""
+    sheet = _sheet(run, selection)
+    if selection[LIVE] or "found" not in sheet.facts:
+        return sheet
+    other = run.changed({"rotation": 0 if run.settings["rotation"] else _TILT})
+    found, parts = other[RESULT].shown, sheet.parts
+    how = f"tilted by {_TILT}°" if other.settings["rotation"] else "upright"
+    layers = Picture(other[INPUT].image), detection_boxes(found)
+    tilted = Canvas("tilted", f"The same, {how}: it finds {tally(found)}", *layers)
+    pictures = Row(parts["picture"], tilted, fixed=True)
+    chooser = Row(parts["against"], parts["distortion"], parts["measure"], None)
+    layout = Column((pictures, 2), (chooser, 0))
+    if any(isinstance(layer, Curve) for layer in sheet.panels["plot"].layers):
+        layout = Column((pictures, 5), (chooser, 0), (parts["plot"], 2))
+    return replace(sheet, layout=layout, facts={**sheet.facts, "how": how, "then": tally(found)})
+
+
+TILTED_INPUT_PAGE = replace(INPUT_PAGE, sheet=_beside_tilted)  # It costs a second run.
 
 
 def _subject(run: Run, selection: Selection) -> tuple[Array | None, str | None]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import cv2
@@ -20,6 +20,7 @@ from algorithms.sift.scale_space import (
     sample_at,
     through_scales,
 )
+from gui.lessons.shared.detail import Detail
 from gui.lessons.sift.choosing import Spot, chosen_spot, pick_spot
 from gui.shell.sheets import (
     Canvas,
@@ -181,4 +182,32 @@ _signed = partial(HeatMap, palette="signed", levels=(-_D_REACH, _D_REACH), ends=
 _BLURS = _Stacks(OCTAVES, lambda run: (1, 3), _grey, _explain_blur)
 _DIFFERENCES = _Stacks(DIFFERENCES, _fitting_layer, _signed, _explain_difference)
 OCTAVES_PAGE = Page(_BLURS.sheet, _BLURS.thumbnail)
-DIFFERENCES_PAGE = Page(_DIFFERENCES.sheet, _DIFFERENCES.thumbnail)
+_SIZES = Detail("differences", "all the layers")
+
+
+def _subtraction(run: Run, selection: Selection) -> Sheet:
+    """The two blurs beside their difference. It opens where the picture can still be made out."""
+    if _SIZES.wanted(selection):
+        return _SIZES.offered(_DIFFERENCES.sheet(run, selection), selection)
+    sheet = replace(_DIFFERENCES, start=lambda run: (1, 2)).sheet(run, selection)
+    if sheet.timeline is None:
+        return sheet
+    octave, layer = divmod(sheet.timeline.index, sheet.timeline.row)
+    stack, extent = run[OCTAVES].images[octave], (0, 0, *run[INPUT].size)
+    every, difference = math.ceil(max(stack.shape) / _LARGEST), sheet.panels["large"].layers[0]
+    assert isinstance(difference, HeatMap)
+
+    def blur(name: str, caption: str, at: int) -> Canvas:
+        raster = _grey(stack[at, ::every, ::every].copy(), difference.box)
+        sigma = run[OCTAVES].sigma(octave, at)
+        return PictureCanvas(name, f"{caption} (σ = {sigma:.1f} px)", raster, extent=extent)
+
+    blurs = Column(blur("sharper", "A: blurred", layer), blur("blurrier", "B: more", layer + 1))
+    spot = Points(chosen_spot(run, selection)[:2], "current", name="the formula's pixel")
+    caption = "B − A: the detail that the extra blur wiped out"
+    large = PictureCanvas("large", caption, difference, spot, extent=extent, pick=pick_spot)
+    layout = Row(blurs, (large, 2), fixed=True)
+    return _SIZES.offered(replace(sheet, layout=layout), selection)
+
+
+DIFFERENCES_PAGE = Page(_subtraction, _DIFFERENCES.thumbnail, selection=(_SIZES.field,))

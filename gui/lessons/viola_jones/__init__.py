@@ -11,9 +11,8 @@ from algorithms.viola_jones.rejections import REJECTIONS
 from algorithms.viola_jones.scan import SCAN
 from algorithms.viola_jones.window import WINDOW
 from gui.lessons.shared.input import INPUT_PAGE
-from gui.lessons.shared.nms import NMS_PAGE
 from gui.lessons.shared.result import RESULT_PAGE
-from gui.lessons.viola_jones import features, grouping, integral, microscope, rejections, scan
+from gui.lessons.viola_jones import features, grouping, integral, microscope, nms, rejections, scan
 from gui.lessons.viola_jones.chosen import CHOSEN
 from gui.lessons.viola_jones.pyramid import PYRAMID_PAGE
 from gui.shell.lesson import Lesson
@@ -28,7 +27,7 @@ LESSON = Lesson(
         REJECTIONS: rejections.PAGE,
         WINDOW: microscope.PAGE,
         GROUPING: grouping.PAGE,
-        NMS: NMS_PAGE,
+        NMS: nms.PAGE,
         RESULT: RESULT_PAGE,
     },
     sample="astronaut",
