@@ -121,7 +121,7 @@ INPUT_PAGE = Page(_sheet, selection=(DISTORTION,), preview=_preview)
 
 
 def _beside_tilted(run: Run, selection: Selection) -> Sheet:
-    """Set the picture beside a tilted copy, or an upright one. The plot comes once it has data."""
+    """Set the picture beside a tilted copy, or an upright one. Bars stand in for the curve."""
     sheet = _sheet(run, selection)
     if selection[LIVE] or "found" not in sheet.facts:
         return sheet
@@ -132,9 +132,17 @@ def _beside_tilted(run: Run, selection: Selection) -> Sheet:
     tilted = Canvas("tilted", f"The same, {how}: it finds {tally(found)}", *layers)
     pictures = Row(parts["picture"], tilted, fixed=True)
     chooser = Row(parts["against"], parts["distortion"], parts["measure"], None)
-    layout = Column((pictures, 2), (chooser, 0))
-    if any(isinstance(layer, Curve) for layer in sheet.panels["plot"].layers):
-        layout = Column((pictures, 5), (chooser, 0), (parts["plot"], 2))
+    plot = sheet.panels["plot"]
+    if not any(isinstance(layer, Curve) for layer in plot.layers):
+        counts = [len(run[RESULT].shown), len(found)]
+        plot = Plot(
+            "plot",
+            plot.caption,
+            Bars([0, 1], counts, "kept", width=0.4, labels=[str(each) for each in counts]),
+            x=Axis(range=(-0.5, 1.5), ticks={0: "as it is", 1: how}),
+            y=Axis("found", (0, max(*counts, 1) * 1.6), whole=True),
+        )
+    layout = Column((pictures, 5), (chooser, 0), (plot, 2))
     return replace(sheet, layout=layout, facts={**sheet.facts, "how": how, "then": tally(found)})
 
 
