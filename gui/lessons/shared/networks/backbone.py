@@ -23,7 +23,7 @@ def _thumbnail(run: Run) -> Sequence[Layer]:
 
 def _sheet(run: Run, selection: Selection) -> Sheet:
     features = run[FEATURES]
-    browser = browse(run.keys[FEATURES], features, selection, strip=8)
+    browser = browse(run.keys[FEATURES], features, selection, strip=5)
     picture = PictureCanvas(
         "picture",
         "The picture",
@@ -50,7 +50,7 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
         **follow(CELL),
     )
     small = Row(browser.filters, browser.channels, fixed=True)
-    layout = Column((Row(picture, chosen, fixed=True), 4), (small, 1), browser.depth, fixed=True)
+    layout = Column((Row(picture, chosen, fixed=True), 5), (small, 2), browser.depth, fixed=True)
     return Sheet(layout, browser.formula, browser.ranks, lead="chosen")
 
 
