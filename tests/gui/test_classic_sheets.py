@@ -28,7 +28,12 @@ def sheets(name, crop=np.s_[:], **settings):
 
 
 def named(panel, name):
-    return next(layer for layer in panel.layers if getattr(layer, "name", "") == name)
+    layers = (getattr(each, "layer", each) for each in panel.layers)  # Also those that come later.
+    return next(layer for layer in layers if getattr(layer, "name", "") == name)
+
+
+def in_detail(sheet, step):
+    return sheet(step).parts["detail"].reply
 
 
 def figures(formula):
@@ -58,7 +63,7 @@ def test_the_playhead_goes_through_hogs_cells_in_reading_order():
     timeline = sheet("cells").timeline
     cells = sheet("cells", timeline.seek(2 * timeline.row + 5))
     assert np.ravel(cells.panels["picture"].layers[-1].boxes).tolist() == [40, 16, 48, 24]
-    assert (cells.panels["histogram"].layers[0].tops == run["cells"].histograms[2, 5]).all()
+    assert (cells.panels["histogram"].layers[0].layer.tops == run["cells"].histograms[2, 5]).all()
 
 
 def test_a_drag_on_the_bare_board_draws_a_box_unless_it_is_flat():
@@ -75,7 +80,9 @@ def test_a_springs_formula_gives_the_cost_beside_it_for_placement_less_anchor():
     assert (abs(springs[:, 1::2]).max(axis=0) > 0.003).all()  # So the other sign would show.
     anchor = np.array([7, 9])
     for part, spring in enumerate(springs):
-        price = sheet("filters", CHOSEN_PART.to(part)).formula.partition("pays")[2]
+        price = sheet(
+            "filters", in_detail(sheet, "filters"), CHOSEN_PART.to(part)
+        ).formula.partition("pays")[2]
         xx, x, yy, y, right, _, down, _ = figures(price)
         charged = cost_map(spring, anchor + 4 * np.eye(2), anchor)
         assert [16 * xx + 4 * x, 16 * yy + 4 * y] == pytest.approx(charged, abs=0.001)
@@ -84,7 +91,7 @@ def test_a_springs_formula_gives_the_cost_beside_it_for_placement_less_anchor():
 
 def test_a_released_part_overshoots_and_comes_to_rest():
     _, sheet = sheets("dpm", np.s_[160:360, 250:490])
-    close_up = sheet("parts").panels["close_up"]
+    close_up = sheet("parts", in_detail(sheet, "parts")).panels["close_up"]
     x, y = centres(named(close_up, "part").boxes[2])
     back = action(Animate, close_up.mouse["drag"](whole_drag((x, y), (x + 20, y))))
     start, late, end = (Selection().after(back.at(share))[PULLED] for share in (0, 0.6, 1))
@@ -99,7 +106,8 @@ def test_a_click_among_the_errors_shows_a_feature_with_that_error():
 
 def test_a_click_on_a_stage_shows_its_last_stump():
     run, sheet = sheets("cascade")
-    second = sheet("building", sheet("building").panels["sizes"].mouse["pick"]((2, 1))).panels
+    pick = sheet("building").panels["sizes"].mouse["pick"]
+    second = sheet("building", in_detail(sheet, "building"), pick((2, 1))).panels
     assert second["negatives"].caption.endswith("that fooled 1 stage")
     assert second["feature"].caption == f"Its stump {len(run['building'].stages[1].votes)}"
 
@@ -119,16 +127,17 @@ def test_a_stages_negatives_are_those_taken_and_those_carried_over():
 
 def test_the_rings_are_on_the_support_vectors():
     run, sheet = sheets("svm")
-    cued = [each.layer for each in sheet("margin").panels["plane"].layers if hasattr(each, "cue")]
-    rings = next(each for each in cued if getattr(each, "name", "") == "support vector")
+    rings = named(sheet("margin").panels["plane"], "support vector")
     assert np.array_equal(rings.centres, run["points"].points[run["margin"].alphas > 0])
 
 
 def test_only_rounds_of_mining_show_what_newly_counts_against():
     _, sheet = sheets("hog-training", cell_size=12, window_height=96, rounds=1)
-    mined = sheet("mining")
-    first = sheet("mining", mined.timeline.seek(0))
-    assert mined.panels["template"].caption.endswith("newly against") and "alarms" in mined.formula
+    detail = in_detail(sheet, "mining")
+    mined = sheet("mining", detail)
+    first = sheet("mining", detail, mined.timeline.seek(0))
+    assert mined.panels["template"].caption.endswith("newly against")
+    assert "false positives" in mined.formula
     assert first.panels["template"].caption == "For, against" and "random windows" in first.formula
 
 

@@ -105,8 +105,8 @@ def test_points_are_placed_moved_and_removed_and_the_margin_follows(app):
 )
 def test_a_button_brings_in_the_objective(app, lab, step):
     assert "objective" not in open_lab(app, lab, step).sheet.panels
-    assert "objective" in app.push(app.page.detailed).sheet.panels and app.sheet.latex
-    assert "objective" not in app.push(app.page.detailed).sheet.panels
+    assert "objective" in app.push(app.page.detail).sheet.panels and app.sheet.latex
+    assert "objective" not in app.push(app.page.detail).sheet.panels
 
 
 def test_clicks_that_outrun_the_page_all_count_up_to_the_limit(app, monkeypatch):

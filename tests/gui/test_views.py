@@ -21,7 +21,7 @@ GREY = Picture(np.full((40, 60), 128, np.uint8))
 
 
 def shown(app, layout):
-    app.open("nms").settle(background=True).view.page.present(Sheet(layout))
+    app.open("nms", "candidates").settle(background=True).view.page.present(Sheet(layout))
     app.wait(lambda: True).window.grab()
     return app.page
 

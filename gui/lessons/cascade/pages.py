@@ -13,6 +13,8 @@ from algorithms.viola_jones.training.cascade_lab import (
     Built,
     grouped,
 )
+from gui.lessons.shared.detail import Detail
+from gui.lessons.shared.haar import feature_on
 from gui.lessons.shared.training import Gallery, lab_page, model_buttons
 from gui.shell.sheets import Canvas, Column, Page, Plot, Row, Sheet, on_box, playhead
 from gui.state.selection import Selection
@@ -34,6 +36,7 @@ from gui.views import (
 from gui.views.axes import LOG_FLOOR, log_height
 from gui.views.contact_sheet import fitted
 
+STUMP = Detail("building", "the newest stump")
 _NEGATIVES = 40  # on show
 _MOST_GROUPED = 20_000  # windows
 
@@ -115,8 +118,14 @@ def _building(run: Run, selection: Selection, result: Built) -> Sheet:
         f"{tint(f'{false[-1]:.0f}%', 'rejected')} of the negatives pass: {verdict}",
     )
     facts = {"stage": index + 1, "origin": origin, "goal": goal}
-    layout = Row((negatives, 3), (Column((rates, 3), (stages, 2)), 2))
-    return Sheet(layout, formula, timeline, facts=facts)
+    below = Row(stages)
+    if STUMP.wanted(selection):
+        newest = feature_on(run[FACES].training[0], stage.features[stumps - 1])
+        below = Row(
+            (Canvas("feature", f"Its stump {stumps}", *newest, zoomable=False), 2), (stages, 3)
+        )
+    layout = Row((negatives, 3), (Column((rates, 3), (below, 2)), 2))
+    return STUMP.offered(Sheet(layout, formula, timeline, facts=facts), selection)
 
 
 def _trial(run: Run, selection: Selection) -> Sheet:

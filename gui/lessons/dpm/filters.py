@@ -173,7 +173,7 @@ def _price(spring: Array, in_full: bool) -> str:
         for index, name in enumerate(("dx²", "dx", "dy²", "dy"))
     )
     across, down = cost_map(spring, np.array([[4, 0], [0, 4]]))
-    moves = f"{number(across, 2)} to go 4 cells right, {number(down, 2)} to go 4 down"
+    moves = f"{number(across, 3)} to go 4 cells right, {number(down, 3)} to go 4 down"
     return f"{weighted}: {moves}" if in_full else moves
 
 

@@ -8,7 +8,8 @@ from algorithms.hog.training.lab import EMERGENCE, MINING, TRIAL, Mining, detect
 from algorithms.hog.training.rounds import Round, for_detector
 from algorithms.pipeline import Run
 from algorithms.pipeline.picture import PICTURE
-from gui.lessons.hog_training.template import scores_plot
+from gui.lessons.hog_training.template import glyphs, scores_plot, template
+from gui.lessons.shared.detail import Detail
 from gui.lessons.shared.training import Gallery, lab_page, model_buttons
 from gui.shell.sheets import Canvas, Column, Page, Plot, Row, Sheet, on_box, playhead
 from gui.state.selection import Field, Selection
@@ -16,6 +17,7 @@ from gui.state.trained import Trained
 from gui.views import Axis, Bars, Boxes, Layer, Picture, number, plural, terms, tint
 
 NEGATIVE = Field[int]("negative", 0)
+TEMPLATE = Detail("mining", "the template")
 _SHOWN = 16
 
 
@@ -45,8 +47,19 @@ def _mining(run: Run, selection: Selection, result: Mining) -> Sheet:
     )
     scores = scores_plot("Scores after refitting", latest.positive_scores, latest.negative_scores)
     facts = {"alarms": plural(latest.false_alarms, "false positive")} if index else {}
-    layout = Row((negatives, 2), (scores, 1))
-    return Sheet(layout, _formula(latest, chosen), timeline, facts=facts)
+    beside = Column(_template(result, index), scores) if TEMPLATE.wanted(selection) else scores
+    sheet = Sheet(Row((negatives, 2), (beside, 1)), _formula(latest, chosen), timeline, facts=facts)
+    return TEMPLATE.offered(sheet, selection)
+
+
+def _template(result: Mining, index: int) -> Canvas:
+    model = result.rounds[index].model
+    caption, layers = "For, against", template(model)
+    if index:
+        change = model.weights - result.rounds[index - 1].model.weights
+        layers += glyphs(-change, model, "tint1", model.window[0] * 2.16)
+        caption += ", and newly against"
+    return Canvas("template", caption, *layers)
 
 
 def _formula(latest: Round, chosen: int) -> str:

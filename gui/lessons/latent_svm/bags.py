@@ -10,7 +10,7 @@ from algorithms.learning.latent import CHOOSE, SCATTER, WITNESSES, Bags, Move
 from algorithms.learning.svm_lab import GRID, PLANE, grid_places
 from algorithms.pipeline import Array, Run
 from gui.lessons.latent_svm.objective import objective_formula, objective_plot
-from gui.lessons.shared.detail_switch import DETAILED, detail_switch
+from gui.lessons.shared.detail import DETAIL, detail_switch
 from gui.lessons.shared.plane import GROUND, boundary, nearest, traced
 from gui.shell.sheets import Canvas, Column, Page, Row, Sheet, Timeline, playhead
 from gui.state.actions import Reply
@@ -144,7 +144,7 @@ def _witnesses(run: Run, selection: Selection) -> Sheet:
         f"{tint(number(scores.max(), 2), 'current')}"
     )
     switch = Row(None, detail_switch(selection, "the objective"))
-    if selection[DETAILED]:
+    if selection[DETAIL]:
         layout = Column(Row((plane, 2), objective_plot(moves, timeline, "choose")), switch)
         formula += f"&emsp;{objective_formula(moves, timeline.index)}"
         return Sheet(layout, formula, timeline, latex=_OBJECTIVE)

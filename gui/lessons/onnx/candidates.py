@@ -13,7 +13,7 @@ from algorithms.pipeline import Array, Run
 from gui.lessons.onnx.formulas import TINTS
 from gui.lessons.onnx.output import no_rows
 from gui.lessons.onnx.rows import CONFIDENT, ChosenRow, choose_row, confident, pin_row
-from gui.lessons.shared.detail_switch import DETAILED, detail_switch
+from gui.lessons.shared.detail import DETAIL, detail_switch
 from gui.lessons.shared.networks.bars import named_bars
 from gui.lessons.shared.one_stage.tiles import level_tiles, size_plot
 from gui.shell.sheets import Canvas, Column, Item, Page, PictureCanvas, Plot, Row, Sheet, picture_of
@@ -50,7 +50,7 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     facts = {"boxes": plural(len(found.scores), "box"), "count": count, "least": CONFIDENT}
     place = f", at stride {chosen.level.stride}" if chosen.level else ""
     verdict = f"Row {chosen.index + 1:,}{place}: {tint(chosen.verdict, 'current')}"
-    if not selection[DETAILED]:
+    if not selection[DETAIL]:
         layout = Column(_few_rows(run, chosen), Row(None, switch))
         return Sheet(layout, verdict, chosen.timeline(), facts=facts)
     caption = f"{plural(count, 'box')} with a score of {CONFIDENT} or more"
@@ -145,4 +145,4 @@ def _ranks(chosen: ChosenRow) -> Plot:
     )
 
 
-CANDIDATES_PAGE = Page(_sheet, _thumbnail, selection=(DETAILED,))
+CANDIDATES_PAGE = Page(_sheet, _thumbnail, selection=(DETAIL,))

@@ -10,7 +10,7 @@ from algorithms.foreign.onnx.model import MODEL
 from algorithms.foreign.onnx.stages import FITTING, NETWORK
 from algorithms.pipeline import Array, InputError, Run
 from gui.lessons.onnx.reading import shape_text
-from gui.lessons.shared.detail_switch import DETAILED, detail_switch
+from gui.lessons.shared.detail import DETAIL, detail_switch
 from gui.lessons.shared.networks.channels import CELL, CHANNEL, open_channels
 from gui.shell.sheets import (
     Canvas,
@@ -75,7 +75,7 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     key = run.keys[NETWORK], names[place]
     tensor = _tensors.get(key, lambda: _compute(run, names[place]))
     rows, cols, _ = tensor.maps.shape
-    shape = 1.8 if selection[DETAILED] else 0.7
+    shape = 1.8 if selection[DETAIL] else 0.7
     if tensor.stride:
         extent = fitted.to_picture(np.array([0, 0, cols, rows]) * tensor.stride)
         shown = open_channels(key, tensor.maps, tensor.order, extent, selection, shape=shape)
@@ -121,7 +121,7 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     if tensor.stride:
         shown.chosen.caption = f"→ What channel {shown.channel + 1} makes of it"
         shown.chosen.layers = tuple(map(_brightened, shown.chosen.layers))
-    if selection[DETAILED]:
+    if selection[DETAIL]:
         right = Column(Row((picture, 2), (shown.listed, 3)), plot)
         panels = Row((shown.chosen, 2), (right, 3))
     layout = Column(panels, choosers)
@@ -146,4 +146,4 @@ def _compute(run: Run, name: str) -> TensorMaps:
     return as_maps(values, run[FITTING].size, passed.network.port.channels_last)
 
 
-NETWORK_PAGE = Page(_sheet, _thumbnail, selection=(TENSOR, CHANNEL, CELL, DETAILED))
+NETWORK_PAGE = Page(_sheet, _thumbnail, selection=(TENSOR, CHANNEL, CELL, DETAIL))

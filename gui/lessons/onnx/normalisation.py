@@ -10,7 +10,7 @@ from algorithms.pipeline import Array, Run
 from algorithms.pipeline.picture import INPUT, to_grey
 from gui.lessons.onnx.fitting import follow_in_network, network_canvas, point_in_network
 from gui.lessons.onnx.reading import buttons_for, shape_text
-from gui.lessons.shared.detail_switch import DETAILED, detail_switch
+from gui.lessons.shared.detail import DETAIL, detail_switch
 from gui.shell.sheets import Canvas, Column, Page, Plot, Row, Sheet, Text
 from gui.state.selection import POINT, Selection
 from gui.views import (
@@ -46,7 +46,7 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
         caption, fitted, Points((x + 0.5, y + 0.5), size=18), mouse=follow_in_network(fitted)
     )
     right = Column(_conversion(given, pixel, values))
-    if selection[DETAILED]:
+    if selection[DETAIL]:
         right = Column((_lines(given, pixel, values), 1), (_planes(given, values, (x, y)), 1))
     choices = Row(
         Text("values", "Values"), buttons_for(run, "normalisation"), None,
@@ -131,4 +131,4 @@ def _lines(given: Normalised, pixel: Array, values: Array) -> Plot:
     return Plot("lines", "What each byte becomes", *lines, *dots, x=across, y=Axis("value"))
 
 
-NORMALISATION_PAGE = Page(_sheet, _thumbnail, related=(READING,), selection=(DETAILED,))
+NORMALISATION_PAGE = Page(_sheet, _thumbnail, related=(READING,), selection=(DETAIL,))

@@ -12,7 +12,7 @@ from algorithms.foreign.onnx.network import describe_shape
 from algorithms.foreign.onnx.reading import AUTO, CHOICES, Tried
 from algorithms.foreign.onnx.stages import NETWORK, NORMALISATION, READING, Setup
 from algorithms.pipeline import Choice, InputError, Run
-from gui.lessons.shared.detail_switch import DETAILED, detail_switch
+from gui.lessons.shared.detail import DETAIL, detail_switch
 from gui.lessons.shared.marks import detection_boxes, tally
 from gui.lessons.shared.networks.bars import named_bars
 from gui.shell.sheets import (
@@ -72,7 +72,7 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     layers = picture_of(run, 0.1), detection_boxes(found, name="")
     picture = PictureCanvas("picture", f"Read like this, it finds {tally(found)}", *layers)
     switch = detail_switch(selection, "the reasons")
-    if selection[DETAILED]:
+    if selection[DETAIL]:
         layout: Item = _reasons(run, setup, picture, switch)
     else:
         misread = [] if selection[LIVE] else _misread(run, setup)
@@ -209,4 +209,4 @@ def _formula(run: Run, setup: Setup) -> str:
     )
 
 
-READING_PAGE = Page(_sheet, selection=(DETAILED,))
+READING_PAGE = Page(_sheet, selection=(DETAIL,))

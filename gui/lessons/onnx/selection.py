@@ -8,7 +8,7 @@ import numpy as np
 from algorithms.foreign.onnx.stages import CANDIDATES, OUTPUT, READING, SELECTION, Predictions
 from algorithms.pipeline import Array, Report, Run
 from gui.lessons.onnx.rows import CONFIDENT, confident, ranked
-from gui.lessons.shared.detail_switch import DETAILED, detail_switch
+from gui.lessons.shared.detail import DETAIL, detail_switch
 from gui.lessons.shared.networks.bars import named_bars
 from gui.shell.sheets import (
     Column,
@@ -75,7 +75,7 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     else:
         formula = f"No NMS or top-k follows this graph's last weights: it hands on all {given}"
     scores = _counts(len(before.scores) if recovered or not kind else None, len(after.scores))
-    if selection[DETAILED]:
+    if selection[DETAIL]:
         scores = _scores(before if recovered else None, after)
     right = Column(scores, Row(None, detail_switch(selection, "the scores")))
     answer = "Some models drop weak boxes themselves. This one drops none: all go on."
@@ -114,4 +114,4 @@ def _scores(before: Predictions | None, after: Predictions) -> Plot:
     )
 
 
-SELECTION_PAGE = Page(_sheet, _thumbnail, selection=(FOLLOWED, DETAILED), point_at=_point_at)
+SELECTION_PAGE = Page(_sheet, _thumbnail, selection=(FOLLOWED, DETAIL), point_at=_point_at)

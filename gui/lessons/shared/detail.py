@@ -9,6 +9,12 @@ from gui.state.selection import Field, Selection
 DETAIL = Field[bool]("detail", False)
 
 
+def detail_switch(selection: Selection, what: str, field: Field[bool] = DETAIL) -> Button:
+    """Give the button that shows or hides the detail. The page's selection must list `field`."""
+    text = f"{'Hide' if selection[field] else 'Show'} {what}"
+    return Button("detail", text, field.to(not selection[field]), text)
+
+
 def views(in_detail: bool, plain: str, detailed: str, also: Reply = None) -> Options:
     """Give the switch between the two views. The page's selection must list DETAIL."""
     names, shown = {"plain": plain, "detail": detailed}, "detail" if in_detail else "plain"
@@ -31,7 +37,5 @@ class Detail:
 
     def offered(self, sheet: Sheet, selection: Selection) -> Sheet:
         """Give the sheet with the button under it."""
-        shown = self.wanted(selection)
-        text = f"{'Hide' if shown else 'Show'} {self.what}"
-        button = Button("detail", text, self.field.to(not shown), text)
+        button = detail_switch(selection, self.what, self.field)
         return replace(sheet, layout=Column(sheet.layout, (Row(None, button), 0)))

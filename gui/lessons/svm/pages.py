@@ -17,7 +17,7 @@ from algorithms.learning.svm_lab import (
     terms_at,
 )
 from algorithms.pipeline import Array, Run
-from gui.lessons.shared.detail_switch import DETAILED, detail_switch
+from gui.lessons.shared.detail import DETAIL, detail_switch
 from gui.lessons.shared.plane import GROUND, boundary, nearest, traced
 from gui.lessons.shared.training import lab_page
 from gui.lessons.svm.plane import class_marks, plane, rings, with_controls
@@ -212,7 +212,7 @@ def _smo(run: Run, selection: Selection, result: Solution) -> Sheet:
         detail_switch(selection, "the objective"),
         {"steps": plural(result.steps, "step")},
     )
-    if not selection[DETAILED]:
+    if not selection[DETAIL]:
         layout = with_controls(selection, canvas, more=switch)
         return Sheet(layout, formula, timeline, facts=facts)
     formula = (
