@@ -71,6 +71,22 @@ _CANVASES: dict[tuple[str, str], tuple[str, ...]] = {
     ("latent-svm", "alternation"): ("figures", "filters"),
 }
 
+# Where those canvases are now in a step's detailed view: the field of the selection that opens it.
+DETAILED_BY: dict[tuple[str, str], str] = {
+    ("hog", "blocks"): "blocks.detail",
+    ("dpm", "filters"): "filters.detail",
+    ("dpm", "transform"): "transform.detail",
+    ("dpm", "scores"): "scores.detail",
+    ("dpm", "parts"): "parts.detail",
+    ("dpm", "boxes"): "parts.detail",
+    ("sift", "differences"): "differences.detail",
+    ("fast-rcnn", "shared_map"): "detail",
+    ("faster-rcnn", "shared_map"): "detail",
+    ("mask-rcnn", "shared_map"): "detail",
+    ("retinanet", "scales"): "detail",
+    ("latent-svm", "alternation"): "detail",
+}
+
 
 def canvases_of(method: str, step: str) -> tuple[str, ...]:
     return _CANVASES.get((method, step), ("picture",))
@@ -85,7 +101,11 @@ def migrated(scene: object) -> object:
         return scene
     fields = {"caption" if name == "note" else name: value for name, value in scene.items()}
     if isinstance(zooms := scene.get("zooms"), list):
-        names = canvases_of(str(scene.get("method")), str(scene.get("step")))
+        place = str(scene.get("method")), str(scene.get("step"))
+        names, selection = canvases_of(*place), scene.get("selection", {})
         padded = zooms + zooms[-1:] * len(names)  # Canvases beyond the last zoom took that one.
         fields["zooms"] = {name: zoom for name, zoom in zip(names, padded, strict=False) if name}
+        zoomed = any(isinstance(zoom, list) and zoom[:1] != [1] for zoom in zooms)
+        if zoomed and place in DETAILED_BY and isinstance(selection, dict):
+            fields["selection"] = selection | {DETAILED_BY[place]: True}
     return fields

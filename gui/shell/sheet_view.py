@@ -50,7 +50,7 @@ class SheetView(QWidget):
         self._filled: set[str] = set()  # The panels that have had something to show.
         self._hidden: frozenset[str] = frozenset()
         self._enlarged = ""
-        self._kinds: dict[str, type] = {}
+        self._kinds: dict[str, object] = {}
         self._cameras = defaultdict(Camera, {PICTURE_CAMERA: workspace.camera})
         self.present(Sheet(Canvas("waiting")))
 
@@ -80,9 +80,9 @@ class SheetView(QWidget):
                 canvas.camera.move(min(zoom, 1000), np.array(centre))
 
     def present(self, sheet: Sheet, run: Run | None = None, preview: bool = False) -> None:
-        fits = preview and all(self._kinds.get(n) is type(p) for n, p in sheet.parts.items())
+        fits = preview and all(self._kinds.get(n) == _kind(p) for n, p in sheet.parts.items())
         alone = self._enlarged if self._enlarged in sheet.panels else ""
-        kinds = {name: type(part) for name, part in sheet.parts.items()}
+        kinds = {name: _kind(part) for name, part in sheet.parts.items()}
         outline = alone or outline_of(sheet.layout)
         if fits:
             self.rest()
@@ -128,13 +128,13 @@ class SheetView(QWidget):
         for panel in self.panels:
             panel.on = Gestures()
 
-    def _arrange(self, sheet: Sheet, outline: Outline, kinds: dict[str, type]) -> None:
+    def _arrange(self, sheet: Sheet, outline: Outline, kinds: dict[str, object]) -> None:
         for name, widget in self.widgets.items():
-            if kinds.get(name) is not self._kinds[name]:
+            if kinds.get(name) != self._kinds[name]:
                 widget.hide()
                 widget.deleteLater()
         self.widgets = {
-            name: self.widgets[name] if self._kinds.get(name) is kinds[name] else self._build(part)
+            name: self.widgets[name] if self._kinds.get(name) == kinds[name] else self._build(part)
             for name, part in sheet.parts.items()
         }
         for widget in self.widgets.values():
@@ -259,6 +259,11 @@ def _show(
 
         assert isinstance(widget, PlotView)
         widget.draw(part.caption, *layers, x=part.x, y=part.y)
+
+
+def _kind(part: Part) -> object:
+    """What a widget is built for. It can show any later part of its name that has the same."""
+    return (type(part), part.zoomable) if isinstance(part, Canvas) else type(part)
 
 
 def _is_cued(part: Part) -> bool:

@@ -11,13 +11,14 @@ from PIL import Image
 
 from algorithms.formats.folders import home_folder
 from algorithms.formats.lectures import read_lecture
-from algorithms.formats.lectures_1 import canvases_of
+from algorithms.formats.lectures_1 import DETAILED_BY, canvases_of, migrated
 from algorithms.formats.pictures import read_picture
 from algorithms.formats.presets import find_preset
 from algorithms.formats.truth import Truth
 from algorithms.pipeline import Run, named_arrays
 from algorithms.registry import get_method
 from cli.app import run
+from gui.state.selection import Field
 from gui.views.theme import theme
 from tests.gui.driver import Driver
 from tests.gui.test_labs import TEACH
@@ -88,8 +89,16 @@ def test_each_lesson_takes_its_stored_selection_in_every_step(app, request, inde
     for step in app.run.method.step_names:
         app.workspace.go_to(step)
         assert app.settle().view.error is None and app.formula, step
+        if detail := DETAILED_BY.get((method, step)):
+            app.select(Field(detail, False).to(True))
         for name in filter(None, canvases_of(method, step)):
             assert app.view.page.widgets[name].zoomable, step
+
+
+@pytest.mark.parametrize(("zoom", "selection"), [(1.0, {}), (3.0, {"blocks.detail": True})])
+def test_a_zoom_on_a_panel_of_the_detailed_view_opens_that_view(zoom, selection):
+    scene = {"method": "hog", "step": "blocks", "selection": {}, "zooms": [[zoom, 0.5, 0.5]]}
+    assert migrated(scene)["selection"] == selection
 
 
 def test_a_zoom_stays_with_its_panel_though_that_has_moved(app, tmp_path):
