@@ -176,15 +176,20 @@ def test_page_down_alone_gives_a_lecture_and_the_detectors_bear_it_out(
     app.open("nms").window.lectures.open(name)
     document, presenter = app.window.lectures.document, app.window.presenter
     app.wait(lambda: document.scene).settle().press(Key.Key_F5)
-    lecture, untrue = document.lecture, []
+    lecture, untrue, asked = document.lecture, [], 0
+    assert app.window.isFullScreen() and not app.window.sidebar.isVisible()
     for scene in lecture.scenes:
         assert document.scene is scene
         if scene.question:
             assert presenter.curtain.question.text() == scene.question
             assert presenter.curtain.isVisible()
+            asked += 1
             app.press(Key.Key_PageDown)
         assert not presenter.curtain.isVisible() and app.view.error is None and not app.message
         assert app.sheet.panels and scene.title in ("", app.view.heading.title.text())
+        if scene.kind == "step":
+            assert (app.run.method.name, app.workspace.step) == (scene.method, scene.step)
+            assert app.formula or scene.step == "diagram", scene.title
         for build in range(1, len(app.view.slide.builds)):
             assert app.press(Key.Key_PageDown).view.build == build
         holds = CLAIMS.get(scene.title)
@@ -196,6 +201,7 @@ def test_page_down_alone_gives_a_lecture_and_the_detectors_bear_it_out(
             untrue.append(scene.title)
         app.press(Key.Key_PageDown)
     assert not untrue
+    assert asked >= 2 and document.scene is lecture.scenes[-1]
     for _ in app.view.slide.builds:
         app.press(Key.Key_PageUp)
     assert document.scene is lecture.scenes[-2]
