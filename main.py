@@ -1,10 +1,11 @@
 """Entry point: `python main.py` and the `detscope` command both start here."""
 
+from cli.garbage import sparing_imports
 from cli.interrupts import interruptible
 
 
 def main() -> None:
-    with interruptible():
+    with interruptible(), sparing_imports():
         from cli import app  # Only now, so that Ctrl + C is heard while the libraries load.
 
         app.main()

@@ -4,7 +4,6 @@ import glob
 import io
 import sys
 from importlib import import_module
-from importlib.metadata import version
 
 import typer
 
@@ -53,6 +52,8 @@ def build_app(names: tuple[str, ...]) -> typer.Typer:
 def run(arguments: list[str]) -> int:
     """Run one command line and give its exit status. Only that command's module is imported."""
     if arguments == ["--version"]:
+        from importlib.metadata import version
+
         print("detscope", version("detscope"))
         return 0
     if arguments and arguments[0] in _HELP:

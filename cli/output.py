@@ -6,12 +6,6 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from rich import box
-from rich.console import Console
-from rich.progress import Progress as ProgressBar
-from rich.table import Column, Table
-from rich.text import Text
-
 from algorithms.pipeline import Monitor
 from algorithms.pipeline.progress import Progress
 
@@ -30,6 +24,11 @@ def print_json(value: object) -> None:
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Cells are plain text, whatever markup they look like, and are never cut short."""
+    from rich import box  # It is slow to import, and --json does without.
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
     columns = (Column(Text(as_plain(header)), overflow="fold") for header in headers)
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in rows:
@@ -44,6 +43,10 @@ def say(message: object) -> None:
 @contextmanager
 def showing_progress() -> Iterator[None]:
     """Show what the enclosed work reports: as a bar on a terminal, else a line every tenth."""
+    from rich.console import Console
+    from rich.progress import Progress as ProgressBar
+    from rich.text import Text
+
     console = Console(stderr=True)
     with ProgressBar(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("", total=1)

@@ -3,6 +3,9 @@
 Numba watches only a kernel's own file, although it compiles in the kernels, intrinsics and
 constants of other files, and it runs whatever machine code it finds. So each entry is sealed with
 a hash of its bytes and of all that went into it. One whose seal does not fit is compiled again.
+
+Numba also sets up its whole compiler before it loads an entry, SciPy's linear algebra included.
+That takes longer than most commands do, and finished machine code needs none of it.
 """
 
 import hashlib
@@ -19,22 +22,60 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache, IndexDataCacheFile
+from llvmlite.binding import address_of_symbol
+from numba.core.base import BaseContext
+from numba.core.caching import CompileResultCacheImpl, FunctionCache, IndexDataCacheFile
+from numba.core.compiler import CompileResult
 from numba.core.dispatcher import Dispatcher
+from numba.core.environment import Environment, _rebuild_env
 from numba.core.extending import _Intrinsic
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 _LIBRARIES = sys.stdlib_module_names | {"llvmlite", "numba", "numpy", "scipy"}
 _SEAL = 32  # bytes
+_FORM = 2  # Of what an entry holds.
 
 Key = tuple[Any, ...]  # Numba's: the types of the arguments first.
 
 
+class _WithoutCompiler(CompileResultCacheImpl):
+    """Stores a kernel so that loading it imports no part of the compiler."""
+
+    def reduce(self, compiled: CompileResult) -> tuple[list[str], tuple[object, ...]]:
+        *parts, environments = super().reduce(compiled)
+        module = compiled.library._final_module
+        outside = [x.name for x in (*module.functions, *module.global_variables) if x.is_declaration]
+        return list(filter(address_of_symbol, outside)), (*parts, [*map(_Detached, environments)])
+
+    def rebuild(self, context: BaseContext, stored: tuple[list[str], object]) -> CompileResult:
+        symbols, parts = stored
+        rtsys.initialize(context)
+        if not all(map(address_of_symbol, symbols)):  # Such as the key for hashing text.
+            context.refresh()
+        return super().rebuild(context, parts)
+
+
+class _Detached:
+    """Pickles the constants of a function that a kernel calls, without that function's module."""
+
+    def __init__(self, environment: Environment) -> None:
+        self._environment = environment
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _rebuild_env, (__name__, self._environment.consts, self._environment.env_name)
+
+
 class SealedCache(FunctionCache):
+    _impl_class = _WithoutCompiler
+
     def __init__(self, compiled: Dispatcher) -> None:
         super().__init__(compiled.py_func)
         stamp = self._impl.locator.get_source_stamp()
         self._cache_file = _SealedFile(compiled, self.cache_path, self._impl.filename_base, stamp)
+
+    def load_overload(self, signature: object, context: BaseContext) -> CompileResult | None:
+        return self._load_overload(signature, context)
 
     def save_overload(self, signature: object, compiled: object) -> None:
         with suppress(OSError):  # A full disk must not fail the call.
@@ -65,7 +106,7 @@ class _SealedFile(IndexDataCacheFile):
             super().save(*entry)
 
     def _seal(self, key: Key, content: bytes) -> bytes:
-        inputs = numba.__version__, self._source_stamp, key, self._compiled
+        inputs = _FORM, numba.__version__, self._source_stamp, key, self._compiled
         return hashlib.sha256("\n".join(_describe(inputs, set())).encode() + content).digest()
 
 
