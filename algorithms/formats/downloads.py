@@ -34,8 +34,8 @@ def fetch(entry: ModelEntry) -> Path:
     meter.update(0)
     with TemporaryDirectory(prefix="detscope-", ignore_cleanup_errors=True) as scratch:
         try:
-            if download.hub:
-                fetched = _from_hub(download.hub, download.sha256, scratch, meter)
+            if isinstance(download.source, HubFile):
+                fetched = _from_hub(download.source, download.sha256, scratch, meter)
             else:
                 fetched = _from_url(download, scratch, meter)
         except Cancelled:

@@ -35,11 +35,8 @@ class Pretrained:
 
     @property
     def entry(self) -> ModelEntry:
-        from huggingface_hub import hf_hub_url  # Honours HF_ENDPOINT, for a mirror of the hub.
-
         file = HubFile(self.repository, self.revision, "model.safetensors")
-        url = hf_hub_url(file.repository, file.name, revision=file.revision)
-        download = Download(url, self.sha256, self.size, file)
+        download = Download(file, self.sha256, self.size)
         return ModelEntry(self.name, self.description, self.path, download)
 
 

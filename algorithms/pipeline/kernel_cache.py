@@ -45,7 +45,9 @@ class _WithoutCompiler(CompileResultCacheImpl):
     def reduce(self, compiled: CompileResult) -> tuple[list[str], tuple[object, ...]]:
         *parts, environments = super().reduce(compiled)
         module = compiled.library._final_module
-        outside = [x.name for x in (*module.functions, *module.global_variables) if x.is_declaration]
+        outside = [
+            x.name for x in (*module.functions, *module.global_variables) if x.is_declaration
+        ]
         return list(filter(address_of_symbol, outside)), (*parts, [*map(_Detached, environments)])
 
     def rebuild(self, context: BaseContext, stored: tuple[list[str], object]) -> CompileResult:

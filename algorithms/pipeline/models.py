@@ -34,10 +34,17 @@ class HubFile:
 
 @dataclass(frozen=True)
 class Download:
-    url: str
+    source: str | HubFile  # A URL, or a file on the Hugging Face hub, whose client fetches it.
     sha256: str
     size: int  # bytes
-    hub: HubFile | None = None  # If it is on the Hugging Face hub, whose client then fetches it.
+
+    @property
+    def url(self) -> str:
+        if isinstance(file := self.source, str):
+            return file
+        from huggingface_hub import hf_hub_url  # Slow to import. It honours HF_ENDPOINT.
+
+        return hf_hub_url(file.repository, file.name, revision=file.revision)
 
 
 @dataclass(frozen=True)

@@ -80,7 +80,7 @@ def test_a_wrong_file_leaves_nothing(server, entry, served, cause):
 
 
 def test_a_missing_file_and_no_connection_are_told_apart(server, entry):
-    gone = replace(entry, download=replace(entry.download, url=f"{server.url}/gone"))
+    gone = replace(entry, download=replace(entry.download, source=f"{server.url}/gone"))
     with pytest.raises(InputError, match="answered 404"):
         downloads.fetch(gone)
     server.stop()

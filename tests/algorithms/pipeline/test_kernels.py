@@ -1,4 +1,5 @@
 import errno
+import os
 import shutil
 import subprocess
 import sys
@@ -163,3 +164,26 @@ def test_a_change_to_an_operator_of_the_lanes_is_seen_by_the_next_process(tmp_pa
     source = (copy / "lanes.py").read_text().replace('add, "add"', 'add, "sub"')
     (copy / "lanes.py").write_text(source)
     assert script() == [b"3", b"0"]
+
+
+def test_a_cached_kernel_loads_without_the_compiler_unless_it_needs_its_symbols(tmp_path):
+    (tmp_path / "script.py").write_text(
+        "import sys, numpy as np\n"
+        "from algorithms.pipeline.kernels import kernel\n"
+        "@kernel()\n"
+        "def largest(values):\n"
+        "    try: return np.array([values.max()])[0]\n"
+        "    except Exception: return -1\n"
+        "@kernel()\n"
+        "def hashed(text): return hash(text)\n"
+        "print(largest(np.arange(5)), largest(np.arange(0)), 'scipy.linalg' in sys.modules)\n"
+        "print(hashed('some text') == hash('some text'), len(hashed.stats.cache_hits))"
+    )
+    environment = os.environ | {"PYTHONPATH": str(Path(lanes.__file__).parents[2])}
+
+    def script():
+        command = [sys.executable, tmp_path / "script.py"]
+        return subprocess.check_output(command, env=environment, text=True).split()
+
+    assert script() == ["4", "-1", "True", "True", "0"]
+    assert script() == ["4", "-1", "False", "True", "1"]
