@@ -26,7 +26,7 @@ from cli.options import (
 )
 from cli.output import showing_progress
 from gui.shell.outline import checked_stop
-from gui.system import needing_qt
+from gui.system import load_qt_for_us_alone, needing_qt
 
 
 @interruptible(at_once=True)
@@ -67,6 +67,7 @@ def render(
     if notes and not (is_lecture and output.suffix.lower() == ".html"):
         raise InputError("--notes goes with a lecture that is written as .html")
     with needing_qt():
+        load_qt_for_us_alone()
         from gui.tools.export.headless import render_handout, render_step
 
     if is_lecture:

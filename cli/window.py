@@ -10,7 +10,7 @@ from algorithms.pipeline import InputError
 from algorithms.registry import ONNX, get_method, is_onnx, method_names
 from cli.interrupts import interruptible
 from cli.options import Assignments, ModelName, ModelNames, Python, parse_assignments
-from gui.system import needing_qt
+from gui.system import load_qt_for_us_alone, needing_qt
 
 
 @interruptible(at_once=True)  # Until there is a window, which keeps its work first.
@@ -48,6 +48,7 @@ def window(
         if isinstance(named, OnnxModel):
             named.remember_names()
     with needing_qt():
+        load_qt_for_us_alone()
         from gui.app.launch import open_window
 
     raise typer.Exit(open_window(path, method, model, changes, interpreter))

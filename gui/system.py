@@ -1,5 +1,6 @@
 """What Qt needs from the system. This module imports no Qt, so it can speak when Qt cannot."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -23,3 +24,14 @@ def needing_qt() -> Iterator[None]:
         from algorithms.pipeline import InputError  # CI reads this module before any is installed.
 
         raise InputError(f"Qt lacks a system library ({error}). {INSTALL_ADVICE}") from error
+
+
+def load_qt_for_us_alone() -> None:
+    """Import Qt, and keep PySide from reading the source of every module that is imported later.
+
+    It does so for `from __feature__ import`, which only somebody else's process can want.
+    """
+    import PySide6.QtCore  # noqa: F401
+
+    if feature := sys.modules.get("shibokensupport.feature"):
+        vars(feature)["_mod_uses_pyside"] = lambda module: False

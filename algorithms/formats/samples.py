@@ -6,9 +6,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from algorithms.formats.description import Description
 from algorithms.formats.folders import RESOURCES
-from algorithms.formats.reading import read_described
 from algorithms.formats.truth import Dataset, Truth
 
 _OURS = RESOURCES / "samples"
@@ -74,6 +72,9 @@ def lecture_titles() -> dict[str, str]:
 @cache
 def sample_set() -> Dataset:
     """Give the samples as a data set. Its file only names the pictures: some are scikit-image's."""
+    from algorithms.formats.description import Description  # With the readers of every format.
+    from algorithms.formats.reading import read_described
+
     dataset = read_described(Description(SAMPLE_SET_NAME, "coco", SAMPLE_SET), None)
     paths = {sample.path.name: sample.path for sample in SAMPLES.values()}
     # Without a place, nothing is ever saved into the installation.

@@ -19,7 +19,7 @@ Kind = Literal["step", "text", "history", "compare", "why", "bench", "video"]
 
 
 class Record(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
 class StoredPicture(Record):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QPushButton, QScrollArea, QWidget
 
@@ -31,6 +31,8 @@ _INVITATION = "Click a method to see it as a whole, then any part of it to see h
 
 class Home(QWidget):
     """It stands in front of the lesson that was left, and goes when another is opened."""
+
+    drawn = Signal()  # For the first time, with its pictures.
 
     def __init__(self, window: Desk) -> None:
         super().__init__()
@@ -115,6 +117,7 @@ class Home(QWidget):
             self._covered = True
             for each in self.methods.values():
                 QTimer.singleShot(0, each, each.load_cover)
+            QTimer.singleShot(0, self, self.drawn.emit)
             # While the user reads, and not after the first click.
             QTimer.singleShot(100, self, partial(import_module, "gui.views.plot"))
 

@@ -9,11 +9,9 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from algorithms.boxes import Detections
-from algorithms.formats.annotations import find_place, new_place, place_in, read_place, save_changes
 from algorithms.formats.editing import shared_objects
 from algorithms.formats.samples import is_sample, is_sample_set, sample_truth
 from algorithms.formats.truth import Place, Truth
-from algorithms.formats.voc import write_voc
 from algorithms.pipeline import Array, InputError
 from gui.shell.dialogs import choose_destination, choose_file, confirm, file_filter
 from gui.shell.workers import Workers
@@ -61,7 +59,7 @@ class GroundTruth(QObject):
         if picture.path and is_sample(picture.path):
             self.show(sample_truth(picture.path))
         elif picture.chosen and (path := picture.path):
-            self._channel.submit(lambda: _read(find_place(path), path), self._show_found)
+            self._channel.submit(lambda: _read(path), self._show_found)
 
     def show(self, truth: Truth | None, place: Place | None = None) -> None:
         """Boxes that were drawn on this picture, and are not saved yet, come first."""
@@ -101,7 +99,7 @@ class GroundTruth(QObject):
             self._tell(found.problems)
 
         path = picture.path or Path(picture.source.name)
-        self._channel.submit(lambda: _read(place_in(annotation, path), path, size), replace_drawn)
+        self._channel.submit(lambda: _read(path, annotation, size), replace_drawn)
 
     def add(self, box: Array, label: str) -> None:
         old = self.value or Truth.of()
@@ -183,6 +181,9 @@ class GroundTruth(QObject):
 
     def _save(self, key: PictureKey, drawn: Drawn, truth: Truth, parent: QWidget) -> None:
         """Changes go into the picture's annotation or data set. Failing that, the user chooses."""
+        from algorithms.formats.annotations import find_place, new_place
+        from algorithms.formats.voc import write_voc
+
         place = self._places.get(key)
         try:
             if key in self.unsaved and drawn.path and not (place and is_sample_set(place.file)):
@@ -205,6 +206,8 @@ class GroundTruth(QObject):
         self._saved(key, path, truth)
 
     def _save_into(self, place: Place, key: PictureKey, picture: Path, truth: Truth) -> None:
+        from algorithms.formats.annotations import save_changes
+
         before, size = self._as_read.get((key, place.file), Truth.of()), self.unsaved[key][0].size
         held, merged = save_changes(place, picture, size, before, truth)
         self._places[key] = place
@@ -228,7 +231,12 @@ class GroundTruth(QObject):
             self._on_disk = [truth]
 
 
-def _read(place: Place | None, picture: Path, size: tuple[int, int] | None = None) -> Found:
-    """Runs on a worker."""
+def _read(
+    picture: Path, annotation: Path | None = None, size: tuple[int, int] | None = None
+) -> Found:
+    """Runs on a worker. The formats are imported late, so that the window comes up sooner."""
+    from algorithms.formats.annotations import find_place, place_in, read_place
+
+    place = place_in(annotation, picture) if annotation else find_place(picture)
     problems: list[str] = []
     return Found(place, read_place(place, picture, problems, size), problems) if place else Found()
