@@ -22,7 +22,7 @@ from typing import Any
 
 import numba
 import numpy as np
-from llvmlite.binding import address_of_symbol
+from llvmlite.binding import address_of_symbol, get_host_cpu_name
 from numba.core.base import BaseContext
 from numba.core.caching import CompileResultCacheImpl, FunctionCache, IndexDataCacheFile
 from numba.core.compiler import CompileResult
@@ -31,6 +31,10 @@ from numba.core.environment import Environment, _rebuild_env
 from numba.core.extending import _Intrinsic
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
+from numba.core.targetconfig import ConfigStack
+
+from algorithms.pipeline.compiler import Compiler
+from algorithms.pipeline.errors import InputError
 
 _LIBRARIES = sys.stdlib_module_names | {"llvmlite", "numba", "numpy", "scipy"}
 _SEAL = 32  # bytes
@@ -77,7 +81,15 @@ class SealedCache(FunctionCache):
         self._cache_file = _SealedFile(compiled, self.cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, signature: object, context: BaseContext) -> CompileResult | None:
-        return self._load_overload(signature, context)
+        found = self._load_overload(signature, context)
+        compiler, function = Compiler.current, self._py_func
+        # A kernel that another calls takes over its flags, so it is compiled along with that one.
+        if found is None and compiler and _is_shipped(function) and not ConfigStack():
+            compiler.compile(f"{function.__module__}:{function.__qualname__}", signature)
+            found = self._load_overload(signature, context)
+            if found is None:  # The disk is full, or the child has read a newer source.
+                compiler.close()
+        return found
 
     def save_overload(self, signature: object, compiled: object) -> None:
         with suppress(OSError):  # A full disk must not fail the call.
@@ -110,6 +122,19 @@ class _SealedFile(IndexDataCacheFile):
     def _seal(self, key: Key, content: bytes) -> bytes:
         inputs = _FORM, numba.__version__, self._source_stamp, key, self._compiled
         return hashlib.sha256("\n".join(_describe(inputs, set())).encode() + content).digest()
+
+
+def cache_folder() -> Path:
+    """Give a folder that goes whenever the compiled kernels do."""
+    try:
+        return Path(FunctionCache(cache_folder).cache_path)
+    except RuntimeError as error:
+        raise InputError("there is no folder in which kernels can be kept") from error
+
+
+def compiled_for() -> tuple[object, ...]:
+    """Give what outdates all kernels at once."""
+    return _FORM, numba.__version__, get_host_cpu_name()
 
 
 @cache
@@ -177,3 +202,9 @@ def _named(space: dict[str, object], names: set[str], entered: set[str]) -> dict
 
 def _is_ours(module: str) -> bool:
     return module.partition(".")[0] not in _LIBRARIES
+
+
+def _is_shipped(function: FunctionType) -> bool:
+    """Can another process find it by its name, without running a file of the user's?"""
+    package = function.__module__.partition(".")[0]
+    return package in ("algorithms", "gui") and "<locals>" not in function.__qualname__

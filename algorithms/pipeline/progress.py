@@ -50,8 +50,13 @@ def checkpoint() -> None:
     """Raise `Cancelled` if the work is no longer wanted. Call it between pieces of work."""
     if monitor := _monitor.get():
         monitor.give_way()
-        if monitor.cancelled.is_set():
-            raise Cancelled
+    stop_if_cancelled()
+
+
+def stop_if_cancelled() -> None:
+    """A checkpoint that does not give way, for code that holds a lock."""
+    if (monitor := _monitor.get()) and monitor.cancelled.is_set():
+        raise Cancelled
 
 
 def report_progress(fraction: float, message: str = "", partial: object = None) -> None:

@@ -18,13 +18,18 @@ def open_window(
     python: str = "",
 ) -> int:
     app = application()
-    from gui.app.window import Window  # Only now, so that a missing display is said at once.
+    from gui.app.compiling import Compiling  # Only now, so that a missing display is said at once.
+    from gui.app.window import Window
 
     window = Window()
+    Compiling(window)
     window.own_code.python = python
     close_on_signals(window.close_unasked)
     window.show()
-    window.start(file, method, model, settings)
+    if file or method or model or settings:
+        window.start(file, method, model, settings)
+    else:  # The lesson behind the home screen would hold up its drawing.
+        window.show_home().drawn.connect(window.start)
     return app.exec()
 
 

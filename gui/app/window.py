@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QCloseEvent
 
 from algorithms.foreign.methods import loaded_as
@@ -23,6 +23,8 @@ from gui.views.theme import theme
 
 
 class Window(Desk):
+    closed = Signal()
+
     def __init__(self) -> None:
         theme.dark = Remembered().text("theme") != "light"
         theme.apply()
@@ -88,13 +90,14 @@ class Window(Desk):
         )
         self.workspace.request(request)
 
-    def show_home(self) -> None:
+    def show_home(self) -> Home:
         self.presenter.leave()
         self.view.transport.pause()
         self.home = self.home or Home(self)
         self.home.notice.hide()
         self.show_in_front(self.home)
         self.home.refresh()
+        return self.home
 
     def closeEvent(self, event: QCloseEvent) -> None:
         names = ", ".join(each.name for each, _ in self.workspace.truth.unsaved.values())
@@ -131,6 +134,7 @@ class Window(Desk):
         self.hide()
         self.workspace.workers.close()
         self.own_code.close()
+        self.closed.emit()
 
     def _show_lesson(self) -> None:
         if not self._starting:
