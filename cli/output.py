@@ -10,6 +10,7 @@ from algorithms.pipeline import Monitor
 from algorithms.pipeline.progress import Progress
 
 BAD_INPUT = 2  # The exit status.
+_GAP = "   "  # between columns, as rich leaves it
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")  # A cell may have several lines.
 
 
@@ -25,15 +26,27 @@ def print_json(value: object) -> None:
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Cells are plain text, whatever markup they look like, and are never cut short."""
     from rich import box  # It is slow to import, and --json does without.
+    from rich.cells import cell_len, set_cell_size
     from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text
 
-    columns = (Column(Text(as_plain(header)), overflow="fold") for header in headers)
+    console = Console(width=None if sys.stdout.isatty() else 1000)
+    cells = [[as_plain(cell) for cell in row] for row in (headers, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    columns = [Column(Text(header), overflow="fold") for header in cells[0]]
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for row in rows:
-        table.add_row(*(Text(as_plain(cell)) for cell in row))
-    Console(width=None if sys.stdout.isatty() else 1000).print(table)
+    lines = [_GAP.join(map(set_cell_size, row, widths)) for row in cells[1:]]
+    if lines and cell_len(lines[0]) <= console.width and not any("\n" in line for line in lines):
+        # Nothing is folded, so rich need draw only the head. It takes 0.1 s for 1,000 rows.
+        for column, width in zip(columns, widths, strict=True):
+            column.min_width = width
+        console.print(table)
+        print("\n".join(lines))
+        return
+    for row in cells[1:]:
+        table.add_row(*map(Text, row))
+    console.print(table)
 
 
 def say(message: object) -> None:
