@@ -1,14 +1,51 @@
 """Walk through a stage's result, to list, save, weigh or fingerprint what it holds."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.lib.mixins import NDArrayOperatorsMixin
+from numpy.typing import DTypeLike, NDArray
 
 Array = NDArray[Any]  # Shape and element type stand in a comment beside each use.
 _SCALARS = {int, float, bool, str, type(None)}
+
+
+class Stack(NDArrayOperatorsMixin, ABC):
+    """Layers, of which some are computed only when they are looked at. It reads as an array."""
+
+    def __init__(self, kept: Array, count: int) -> None:
+        self.kept, self.shape = kept, (count, *kept.shape[1:])
+
+    @abstractmethod
+    def part(self, layer: int, where: tuple[Any, ...]) -> Array:
+        """Give `self[layer][where]`."""
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[Array]:
+        return (self[layer] for layer in range(len(self)))
+
+    def __getitem__(self, index: Any) -> Array:
+        first, *where = index if isinstance(index, tuple) else (index,)
+        if isinstance(first, int | np.integer):
+            return self.part(range(len(self))[first], tuple(where))
+        if isinstance(first, slice) and all(np.ndim(each) == 0 for each in where):
+            return np.array([self.part(layer, tuple(where)) for layer in range(len(self))[first]])
+        return np.asarray(self)[index]
+
+    def __array_ufunc__(self, ufunc: Any, method: str, /, *inputs: Any, **options: Any) -> Any:
+        arrays = (np.asarray(each) if isinstance(each, Stack) else each for each in inputs)
+        return getattr(ufunc, method)(*arrays, **options)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
+        whole = np.empty(self.shape, dtype or self.kept.dtype)
+        for number, layer in enumerate(self):
+            whole[number] = layer
+        return whole
 
 
 def leaves(value: object, path: str = "") -> Iterator[tuple[str, object]]:
@@ -32,7 +69,7 @@ def named_arrays(result: object) -> dict[str, Array]:
     return {
         path: np.asarray(leaf)
         for path, leaf in leaves(result)
-        if isinstance(leaf, np.ndarray | np.generic | int | float | str | tuple | list)
+        if isinstance(leaf, np.ndarray | Stack | np.generic | int | float | str | tuple | list)
     }
 
 
@@ -46,6 +83,8 @@ def size_in_bytes(result: object) -> int:
         if isinstance(value, np.ndarray):
             owner = value.base if isinstance(value.base, np.ndarray) else value
             owners[id(owner)] = owner.nbytes
+        elif isinstance(value, Stack):
+            waiting.append(value.kept)
         elif isinstance(value, tuple | list):
             waiting += value
         elif names := getattr(type(value), "__dataclass_fields__", None):

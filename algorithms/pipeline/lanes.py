@@ -11,6 +11,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils, codegen, config
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from algorithms.pipeline.kernel_cache import source_digest
@@ -19,7 +20,9 @@ source_digest(__file__)  # Kernels that use lanes are compiled again when this f
 
 Lanes = Any  # In annotations. Numba's type for it is `_Vector`.
 
-LANES = 8  # Of 32 bits: one register on most processors.
+_FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+LANES = 16 if "+avx512f" in _FEATURES else 8  # Of 32 bits: one register on x86, and two on ARM.
+CAN_PICK = "+avx2" in _FEATURES
 
 
 class _Vector(types.Type):
@@ -50,6 +53,16 @@ def _address(context: Any, builder: Any, given: Any, values: Any, vector: _Vecto
     return builder.bitcast(entry, context.get_value_type(vector).as_pointer())
 
 
+def _call(
+    builder: Any, name: str, floats: _Vector, result: Any, given: Any, flags: Any = ()
+) -> Any:
+    """Call one of LLVM's own functions, in its form for that kind of vector."""
+    shape = ir.FunctionType(result, [each.type for each in given])
+    name = f"llvm.{name}.v{floats.count}f{floats.dtype.bitwidth}"
+    function = cgutils.get_or_insert_function(builder.module, shape, name)
+    return builder.call(function, given, fastmath=flags)
+
+
 @intrinsic(prefer_literal=True)
 def load(_: Any, array: Any, at: Any, count: Any) -> Any:
     """Give `array.flat[at : at + count]`. `count` must be a constant."""
@@ -65,14 +78,33 @@ def load(_: Any, array: Any, at: Any, count: Any) -> Any:
 
 @intrinsic
 def store(_: Any, array: Any, at: Any, vector: Any) -> Any:
-    """Set the entries from `array.flat[at]` on."""
+    """Set the entries from `array.flat[at]` on. Whole numbers are cut to its type."""
+    stored = _Vector(array.dtype, vector.count)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        builder.store(values[2], _address(context, builder, signature.args, values, vector), 1)
+        cut = builder.trunc(values[2], context.get_value_type(stored))
+        builder.store(cut, _address(context, builder, signature.args, values, stored), 1)
         return context.get_dummy_value()
 
-    fits = array.layout == "C" and array.dtype == vector.dtype
+    whole = isinstance(array.dtype, types.Integer) and isinstance(vector.dtype, types.Integer)
+    fits = array.layout == "C" and (array.dtype == vector.dtype or whole)
     return (types.none(array, at, vector), emit) if fits else None
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, at: Any) -> Any:
+    """Ask for the cache line of `array.flat[at]`, without waiting. It may lie outside the array."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = _address(context, builder, signature.args, values, _Vector(array.dtype, 1))
+        whole = ir.IntType(32)
+        shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, whole, whole, whole])
+        function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        reading, keep, data = whole(0), whole(2), whole(1)
+        builder.call(function, [builder.bitcast(address, cgutils.voidptr_t), reading, keep, data])
+        return context.get_dummy_value()
+
+    return types.none(array, at), emit
 
 
 @intrinsic(prefer_literal=True)
@@ -95,6 +127,72 @@ def to_float32(_: Any, integers: Any) -> Any:
         return builder.sitofp(values[0], context.get_value_type(vector))
 
     return vector(integers), emit
+
+
+@intrinsic
+def to_int32(_: Any, integers: Any) -> Any:
+    """Widen unsigned integers. Those of 32 bits stay as they are."""
+    vector = _Vector(types.int32, integers.count)
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return builder.zext(values[0], context.get_value_type(vector))
+
+    return vector(integers), emit
+
+
+@intrinsic
+def multiply_add(_: Any, vector: Any, factor: Any, total: Any) -> Any:
+    """Give `vector * factor + total`, in one instruction where the processor has it."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pairs = zip(values, signature.args, strict=True)
+        vectors = [_as_vector(context, builder, *pair, vector) for pair in pairs]
+        return _call(builder, "fmuladd", vector, values[0].type, vectors)
+
+    return vector(vector, factor, total), emit
+
+
+@intrinsic
+def highest(_: Any, vector: Any) -> Any:
+    """Give the highest of the lanes, which are floats."""
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return _call(builder, "vector.reduce.fmax", vector, values[0].type.element, values)
+
+    return vector.dtype(vector), emit
+
+
+@intrinsic
+def total(_: Any, vector: Any) -> Any:
+    """Give the sum of the lanes, which are floats."""
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        kind = values[0].type.element
+        return _call(builder, "vector.reduce.fadd", vector, kind, [kind(0), *values], ["reassoc"])
+
+    return vector.dtype(vector), emit
+
+
+@intrinsic
+def pick(_: Any, vector: Any, places: Any) -> Any:
+    """Give `vector[places % LANES]`, as NumPy would, for `LANES` of int32. It needs `CAN_PICK`."""
+    name = "llvm.x86.avx512.permvar.si.512" if LANES == 16 else "llvm.x86.avx2.permd"
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        shape = ir.FunctionType(values[0].type, [each.type for each in values])
+        return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), values)
+
+    return vector(vector, places), emit
+
+
+@intrinsic
+def as_bits(_: Any, condition: Any) -> Any:
+    """Give a whole number whose bit i says whether the condition holds in lane i."""
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return builder.zext(builder.bitcast(values[0], ir.IntType(condition.count)), ir.IntType(64))
+
+    return types.int64(condition), emit
 
 
 @intrinsic
@@ -134,7 +232,10 @@ _define(operator.add, "add", "fadd")
 _define(operator.sub, "sub", "fsub")
 _define(operator.mul, "mul", "fmul")
 _define(operator.and_, "and_")
+_define(operator.or_, "or_")
 _define(operator.rshift, "lshr")
 _define(operator.lt, "<")
+_define(operator.le, "<=")
+_define(operator.gt, ">")
 _define(operator.ge, ">=")
 _define(operator.eq, "==")

@@ -8,6 +8,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field
@@ -19,6 +20,8 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 THREADS = min(os.cpu_count() or 1, 8)
+# Threads are made when none is idle. There is room for several callers, since one may be paused.
+_helpers = ThreadPoolExecutor(8 * THREADS, "helper")
 
 
 @dataclass(frozen=True)
@@ -70,8 +73,8 @@ def parallel_map(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list
     """Map over threads, keeping order, with a checkpoint before each item.
 
     Numba's own `parallel=True` aborts the process when two threads use it at once, so kernels
-    release the GIL and are spread here instead. The caller works too, which on short jobs is
-    a tenth quicker than waiting for a pool.
+    release the GIL and are spread here instead. The caller works too, and never waits for a
+    helper that has not begun, so calls may be nested.
     """
     waiting, outcomes = deque(enumerate(items)), dict[int, Outcome]()
     failures: dict[int, BaseException] = {}
@@ -87,12 +90,11 @@ def parallel_map(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list
                     failures[place] = error
 
     others = range(min(THREADS, len(waiting)) - 1)
-    threads = [threading.Thread(target=copy_context().run, args=(serve,)) for _ in others]
-    for thread in threads:
-        thread.start()
+    helping = [_helpers.submit(copy_context().run, serve) for _ in others]
     serve()
-    for thread in threads:
-        thread.join()
+    for helper in helping:
+        if not helper.cancel():
+            helper.result()
     if failures:
         try:
             raise failures[min(failures)]

@@ -1,0 +1,39 @@
+"""Empty float32 arrays for kernels, where it matters which memory they get."""
+
+import math
+import weakref
+from collections import deque
+from contextlib import suppress
+
+import numpy as np
+
+from algorithms.pipeline.arrays import Array
+
+_LINE = 16  # Entries in a cache line.
+_MOST_SPARE = 64_000_000  # bytes
+_spare = deque[Array](maxlen=1)
+
+
+def aligned_empty(shape: tuple[int, ...]) -> Array:
+    """It starts on a cache line: a vector that straddles two costs twice."""
+    room = np.empty(math.prod(shape) + _LINE, np.float32)
+    return room[-room.ctypes.data // 4 % _LINE :][: math.prod(shape)].reshape(shape)
+
+
+def recycled_empty(shapes: list[tuple[int, ...]]) -> list[Array]:
+    """Give aligned arrays, in the memory of the last such that nobody holds any more, if it fits.
+
+    The system can take longer to hand out large fresh pages than a kernel takes to fill them.
+    """
+    sizes = [math.prod(shape) for shape in shapes]
+    starts = np.cumsum([0, *(size + -size % _LINE for size in sizes)]).tolist()
+    block = np.empty(0, np.float32)
+    with suppress(IndexError):
+        block = _spare.pop()
+    if not starts[-1] <= len(block) <= 2 * starts[-1]:
+        block = aligned_empty((starts[-1],))
+    lent = np.asarray(block.data)  # An array of its own, which all views of it keep alive.
+    if block.nbytes <= _MOST_SPARE:
+        weakref.finalize(lent, _spare.append, block)
+    places = zip(starts, sizes, shapes, strict=False)
+    return [lent[start : start + size].reshape(shape) for start, size, shape in places]
