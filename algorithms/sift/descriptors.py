@@ -56,7 +56,7 @@ def assign_orientations(
     sigmas = points.sigmas / octaves.spacings[points.samples[:, 0]]
 
     def vote(batch: tuple[int, slice]) -> None:
-        stack, rows = octaves.images[batch[0]], batch[1]
+        stack, rows = octaves.images[batch[0]].kept, batch[1]
         kernels.orientation_histograms(stack, points.samples[rows], sigmas[rows], votes[rows])
 
     parallel_map(vote, by_octave(points.samples, BATCH))
@@ -81,7 +81,7 @@ def describe_keypoints(
     sigmas = points.sigmas / octaves.spacings[points.samples[:, 0]]
 
     def vote(batch: tuple[int, slice]) -> None:
-        stack, rows = octaves.images[batch[0]], batch[1]
+        stack, rows = octaves.images[batch[0]].kept, batch[1]
         samples = points.samples[rows]
         kernels.descriptor_histograms(stack, samples, sigmas[rows], angles[rows], votes[rows])
 

@@ -1,4 +1,4 @@
-"""Compiled loops. `patches.py` has the plain versions of the two histograms, for one keypoint.
+"""Compiled loops for the two histograms. `patches.py` has the plain versions, for one keypoint.
 
 Each histogram is made in three passes: collect the pixels' differences, turn them into angles
 and weights in vector registers, and drop the weights into their bins.
@@ -17,68 +17,11 @@ ORIENTATION_BINS = 36
 ORIENTATION_SIGMA = 1.5  # Of the Gaussian weight, in the keypoint's σ. It reaches three of these.
 CELLS, BINS = 4, 8  # The descriptor: cells along a side, and directions in a cell.
 CELL_WIDTH = 3.0  # In the keypoint's σ.
-BLUR_RUN = 64  # Samples of a row that are blurred at a time.
 
 u64: Any = np.uint64  # An unsigned index needs no test for counting from the end.
 f32: Any = np.float32
-f64: Any = np.float64
 _CORNERS = np.array([[0, 1, 0, 1], [0, 0, 1, 1]], f32)  # x, then y, of four neighbouring cells
 _VECTOR_MATHS = {"nnan", "nsz", "contract", "arcp"}
-
-
-@kernel(fastmath={"nnan", "nsz"})
-def mark_extrema(stack: Array, top: int, count: int, border: int, floor: np.float32) -> Array:
-    """Mark the samples that no neighbour exceeds, or none undercuts: inner layers, some rows."""
-    layers, rows, cols = stack.shape
-    marks = np.zeros((layers - 2, min(count, rows - border - top), cols), np.bool_)
-    highest, lowest, one = np.empty(cols, np.float32), np.empty(cols, np.float32), u64(1)
-    for y in range(u64(top), u64(top + marks.shape[1])):
-        for layer in range(layers - 2):
-            below, here, above = stack[layer], stack[layer + 1], stack[layer + 2]
-            for x in range(u64(cols)):  # First over the nine samples that share a column.
-                a, b, c = below[y - one, x], below[y, x], below[y + one, x]
-                d, e, f = here[y - one, x], here[y, x], here[y + one, x]
-                g, h, i = above[y - one, x], above[y, x], above[y + one, x]
-                highest[x] = max(a, b, c, d, e, f, g, h, i)
-                lowest[x] = min(a, b, c, d, e, f, g, h, i)
-            line = marks[layer, y - u64(top)]
-            for x in range(u64(border), u64(cols - border)):
-                value = here[y, x]
-                peak = value >= max(highest[x - one], highest[x], highest[x + one])
-                pit = value <= min(lowest[x - one], lowest[x], lowest[x + one])
-                line[x] = (peak & (value > floor)) | (pit & (value < -floor))
-    return marks
-
-
-@kernel()
-def fit_quadratics(
-    stack: Array, samples: Array, values: Array, gradients: Array, hessians: Array, offsets: Array
-) -> None:
-    """Fill the last four. The plain version is `keypoints.derivatives` and `peak_offsets`."""
-    flat, strides = stack.reshape(-1), (stack[0].size, stack.shape[2], 1)
-    for point in range(len(samples)):
-        at = samples[point, 1] * strides[0] + samples[point, 2] * strides[1] + samples[point, 3]
-        gradient, hessian = gradients[point], hessians[point]
-        values[point] = flat[at]
-        for i, one in enumerate(strides):
-            ahead, behind = f64(flat[at + one]), f64(flat[at - one])
-            gradient[i], hessian[i, i] = (ahead - behind) / 2, ahead + behind - 2 * values[point]
-            for j in range(i):
-                both, apart = one + strides[j], one - strides[j]
-                twist = f64(flat[at + both]) - flat[at + apart] - flat[at - apart] + flat[at - both]
-                hessian[i, j] = hessian[j, i] = twist / 4
-        determinant = 0.0
-        for i in range(3):
-            offsets[point, i] = 0
-            for j in range(3):
-                cofactor = (
-                    hessian[i - 2, j - 2] * hessian[i - 1, j - 1]
-                    - hessian[i - 2, j - 1] * hessian[i - 1, j - 2]
-                )
-                offsets[point, i] -= cofactor * gradient[j]
-                determinant += cofactor * hessian[0, j] if i == 0 else 0.0
-        for i in range(3):
-            offsets[point, i] = offsets[point, i] / determinant if determinant else 0.0
 
 
 @kernel(fastmath=_VECTOR_MATHS)
@@ -198,31 +141,3 @@ def _share_out(
         onwards, at = shares * turns[k], u64(places[k])
         store(votes, at, load(votes, at, 4) + (shares - onwards))
         store(votes, at + u64(4), load(votes, at + u64(4), 4) + onwards)
-
-
-@kernel(fastmath={"contract"})
-def blur_rows(image: Array, weights: Array, top: int, end: int, out: Array) -> None:
-    """Down the columns into one line, then along that line. `weights` run from the centre out."""
-    radius, (rows, cols) = len(weights) - 1, image.shape
-    line = np.empty(cols + 2 * radius, np.float32)
-    for y in range(top, end):
-        for start in range(0, cols, BLUR_RUN):
-            x = min(start, cols - BLUR_RUN)
-            total = load(image, y * cols + x, BLUR_RUN) * weights[0]
-            for k in range(1, radius + 1):
-                above, below = abs(y - k), rows - 1 - abs(rows - 1 - y - k)
-                pair = load(image, above * cols + x, BLUR_RUN) + load(
-                    image, below * cols + x, BLUR_RUN
-                )
-                total = total + pair * weights[k]
-            store(line, radius + x, total)
-        for k in range(1, radius + 1):
-            line[radius - k] = line[radius + k]
-            line[radius + cols - 1 + k] = line[radius + cols - 1 - k]
-        for start in range(0, cols, BLUR_RUN):
-            x = min(start, cols - BLUR_RUN)
-            total = load(line, radius + x, BLUR_RUN) * weights[0]
-            for k in range(1, radius + 1):
-                pair = load(line, radius + x - k, BLUR_RUN) + load(line, radius + x + k, BLUR_RUN)
-                total = total + pair * weights[k]
-            store(out, y * cols + x, total)

@@ -9,14 +9,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from algorithms.pipeline import Array, Key, checkpoint, parallel_map
-from algorithms.sift import kernels
+from algorithms.pipeline import Array, Key, parallel_map
+from algorithms.sift.blur import room_for
+from algorithms.sift.extremum_kernels import BORDER, KEPT, Layers, list_extrema, settle
 from algorithms.sift.points import Points, by_octave, locate
-from algorithms.sift.scale_space import BAND, BORDER, Differences, Octaves, bands_of
+from algorithms.sift.scale_space import Differences, Octaves, Subtracted
 
 NOISE_FLOOR = 0.1  # Grey levels. Smaller differences are rounding, not structure.
-MAX_MOVES = 5
-KEPT, UNSETTLED, OUTSIDE, DUPLICATE, LOW_CONTRAST, EDGE = range(6)  # What becomes of a candidate.
+BAND = 160  # Rows that a thread searches at a time.
+BATCH = 1024  # Candidates that it refines.
+DUPLICATE, LOW_CONTRAST, EDGE = range(3, 6)  # A candidate's fates, after those that `settle` gives.
 FATES = (
     "kept",
     "never settled",
@@ -70,17 +72,19 @@ def find_extrema(octaves: Octaves, differences: Differences) -> Extrema:
     def search(where: tuple[int, int]) -> tuple[Array, Array]:
         octave, top = where
         stack = differences.images[octave]
-        marks = kernels.mark_extrema(stack, top, BAND, BORDER, np.float32(NOISE_FLOOR))
-        layer, row, column = np.unravel_index(np.flatnonzero(marks), marks.shape)
-        at = layer + 1, row + top, column
-        return np.stack([np.full_like(row, octave), *at], axis=1), stack[at]
+        end = min(top + BAND, stack.shape[1] - BORDER)
+        room = np.empty(stack.kept[:, top:end].size, np.uint32)
+        places = room[: list_extrema(_layers(stack), top, end, np.float32(NOISE_FLOOR), room)]
+        at = np.full(len(places), octave), *np.unravel_index(places, stack.kept.shape)
+        return np.stack(at, axis=1), stack.kept[1:].take(places) - stack.kept.take(places)
 
-    places = bands_of(differences.images, BORDER)
-    found = [(np.empty((0, 4), np.int64), np.empty(0)), *parallel_map(search, places)]
+    inner = [np.subtract(stack.shape[1:], 2 * BORDER) for stack in differences.images]
+    bands = [(at, BORDER + top) for at, size in enumerate(inner) for top in range(0, size[0], BAND)]
+    found = [(np.empty((0, 4), np.int64), np.empty(0)), *parallel_map(search, bands)]
     samples, values = (np.concatenate(column) for column in zip(*found, strict=True))
     order = np.argsort(samples[:, 0] * (octaves.layers + 1) + samples[:, 1], kind="stable")
     samples, values = samples[order], values[order]
-    tested = sum(stack[1:-1, BORDER:-BORDER, BORDER:-BORDER].size for stack in differences.images)
+    tested = octaves.layers * sum(int(size.prod()) for size in inner)
     note = "" if len(values) else "The picture is too even: no sample stands out as an extremum."
     return Extrema(locate(octaves, samples), values, tested, note)
 
@@ -88,29 +92,16 @@ def find_extrema(octaves: Octaves, differences: Differences) -> Extrema:
 def refine_extrema(octaves: Octaves, differences: Differences, extrema: Extrema) -> Refinement:
     """Fit a quadratic around each sample. If its peak is nearer another sample, move there."""
     samples, count = extrema.points.samples.copy(), len(extrema.points)
-    offsets, gradients, hessians = (
-        np.zeros((count, 3)),
-        np.zeros((count, 3)),
-        np.zeros((count, 3, 3)),
-    )
-    centres, moves, fates = np.zeros(count), np.zeros(count, int), np.full(count, UNSETTLED)
-    shapes = np.array([stack.shape for stack in differences.images]).reshape(-1, 3)
-    margin = np.array([1, BORDER, BORDER])
-    active = np.arange(count)
-    for attempt in range(MAX_MOVES):
-        checkpoint()
-        centre, gradient, hessian, offset = _fit(differences, samples[active])
-        centres[active], moves[active] = centre, attempt
-        gradients[active], hessians[active], offsets[active] = gradient, hessian, offset
+    offsets, gradients = np.empty((2, count, 3))
+    centres, hessians = np.empty(count), np.empty((count, 3, 3))
+    moves, fates = np.empty((2, count), int)
 
-        settled = (np.abs(offset) < 0.5).all(axis=1)
-        target = samples[active, 1:] + np.rint(offset)
-        inside = ((target >= margin) & (target < shapes[samples[active, 0]] - margin)).all(axis=1)
-        fates[active[settled]], fates[active[~inside]] = KEPT, OUTSIDE
-        active = active[inside & ~settled]
-        if attempt < MAX_MOVES - 1:
-            samples[active, 1:] = target[inside & ~settled]
+    def fit(batch: tuple[int, slice]) -> None:
+        layers = _layers(differences.images[batch[0]])
+        columns = samples, centres, gradients, hessians, offsets, moves, fates
+        settle(layers, *(column[batch[1]] for column in columns))
 
+    parallel_map(fit, by_octave(samples, BATCH))
     shifts = np.where((fates == KEPT)[:, None], offsets, 0)
     values = centres + 0.5 * (gradients * shifts).sum(axis=1)
     fates[_repeats(samples, np.flatnonzero(fates == KEPT))] = DUPLICATE
@@ -144,9 +135,8 @@ def filter_keypoints(
 
 def neighbourhoods(differences: Differences, samples: Array) -> Array:
     """Give (n, 3, 3, 3): each sample in the middle of its 26 neighbours."""
-    around = np.indices((3, 3, 3)) - 1
     return np.array([
-        differences.images[octave][tuple(around + np.reshape(place, (3, 1, 1, 1)))]
+        differences.images[octave][tuple(slice(at - 1, at + 2) for at in place)]
         for octave, *place in samples
     ], np.float64)  # fmt: skip
 
@@ -196,13 +186,9 @@ def curvature_axes(hessian: Array) -> Array:
     return directions.T[np.argsort(np.abs(curvatures)), ::-1]
 
 
-def _fit(differences: Differences, samples: Array) -> tuple[Array, Array, Array, Array]:
-    """Give D at the samples, its `derivatives` and their `peak_offsets`, from a compiled loop."""
-    count = len(samples)
-    fits = np.empty(count), np.empty((count, 3)), np.empty((count, 3, 3)), np.empty((count, 3))
-    for octave, rows in by_octave(samples):
-        kernels.fit_quadratics(differences.images[octave], samples[rows], *(f[rows] for f in fits))
-    return fits
+def _layers(stack: Subtracted) -> Layers:
+    weights = stack.octave.last_weights
+    return Layers(stack.kept, weights, room_for(weights, 3), np.empty((3, 3, 3), np.float32))
 
 
 def _repeats(samples: Array, rows: Array) -> Array:

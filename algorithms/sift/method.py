@@ -12,6 +12,7 @@ from algorithms.sift.descriptors import (
     describe_keypoints,
     result_without_descriptors,
 )
+from algorithms.sift.extremum_kernels import settle
 from algorithms.sift.keypoints import (
     EXTREMA,
     FILTERING,
@@ -43,7 +44,7 @@ METHOD = Method(
              examined=lambda run: (run[EXTREMA].samples_tested, "sample")),
         Step(REFINEMENT.made_by(refine_extrema, OCTAVES, DIFFERENCES, EXTREMA),
              report=report_refinement,
-             plain=(refine_extrema, keypoints.derivatives, keypoints.peak_offsets)),
+             plain=(settle, keypoints.derivatives, keypoints.peak_offsets)),
         Step(FILTERING.made_by(filter_keypoints, OCTAVES, REFINEMENT), parameters.FILTERING,
              report=report_filtering),
         Step(ORIENTATION.made_by(assign_orientations, OCTAVES, FILTERING), parameters.ORIENTATION,

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from algorithms.pipeline import Array
+from algorithms.pipeline.arrays import Stack
 from algorithms.sift.descriptors import Descriptors, smooth_circularly
 from algorithms.sift.kernels import BINS, CELL_WIDTH, CELLS, ORIENTATION_BINS, ORIENTATION_SIGMA
 from algorithms.sift.points import Points
@@ -68,14 +69,14 @@ def turned_patch(image: Array, features: Descriptors, index: int, side: int = 96
     )
 
 
-def surroundings(stack: Array, sample: Array, radius: int) -> Array:
+def surroundings(stack: Stack, sample: Array, radius: int) -> Array:
     """Give the square around a sample in its layer. The picture's edge is repeated outwards."""
     _, layer, row, column = sample
     steps = np.arange(-radius, radius + 1)
     rows, columns = (
         np.clip(at + steps, 0, n - 1) for at, n in ((row, stack.shape[1]), (column, stack.shape[2]))
     )
-    return stack[layer][np.ix_(rows, columns)]
+    return stack[layer, *np.ix_(rows, columns)]
 
 
 def _own_sigma(octaves: Octaves, points: Points, index: int) -> float:

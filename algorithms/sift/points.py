@@ -44,7 +44,7 @@ def locate(octaves: Octaves, samples: Array, offsets: Array | float = 0.0) -> Po
     return Points(samples, xy, octaves.sigma(samples[:, 0], layer))
 
 
-def by_octave(samples: Array, most: int = 1 << 62) -> Iterator[tuple[int, slice]]:
+def by_octave(samples: Array, most: int) -> Iterator[tuple[int, slice]]:
     """Cut sorted samples into runs that lie in one octave, of at most so many."""
     ends = np.cumsum(np.bincount(samples[:, 0])).tolist()
     for octave, (first, end) in enumerate(pairwise([0, *ends])):

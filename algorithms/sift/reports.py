@@ -8,17 +8,14 @@ from algorithms.boxes import FOUND_IOU, area, iou
 from algorithms.pipeline import Array, Report, Run
 from algorithms.sift import parameters
 from algorithms.sift.descriptors import DESCRIPTORS
+from algorithms.sift.extremum_kernels import KEPT, MAX_MOVES, OUTSIDE, UNSETTLED
 from algorithms.sift.keypoints import (
     DUPLICATE,
     EDGE,
     EXTREMA,
     FILTERING,
-    KEPT,
     LOW_CONTRAST,
-    MAX_MOVES,
-    OUTSIDE,
     REFINEMENT,
-    UNSETTLED,
     Filtering,
     Refinement,
 )

@@ -13,4 +13,4 @@ def measure():
 
         return fresh(METHOD, picture, "descriptors"), theirs
 
-    yield from at_both_sizes("SIFT", "OpenCV", pair, 1.0)
+    yield from at_both_sizes("SIFT", "OpenCV", pair, 0.5)

@@ -147,7 +147,7 @@ def test_no_drawing_keeps_outdated_octaves_alive(app, monkeypatch):
     app.open("sift", picture=SAMPLES["astronaut"].path).settle(background=True)
     for step in app.run.method.step_names[1:]:
         app.go_to(step)
-    old = [weakref.ref(app.run[step].images[0]) for step in ("octaves", "differences")]
+    old = [weakref.ref(app.run[step].images[0].kept) for step in ("octaves", "differences")]
     app.set(base_sigma=1.8).settle(background=True)
     gc.collect()
     assert all(each() is None for each in old)

@@ -6,12 +6,12 @@ import numpy as np
 
 from algorithms.pipeline import Array, Run
 from algorithms.sift import keypoints
+from algorithms.sift.extremum_kernels import KEPT
 from algorithms.sift.keypoints import (
     EDGE,
     EXTREMA,
     FATES,
     FILTERING,
-    KEPT,
     LOW_CONTRAST,
     REFINEMENT,
 )

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from algorithms.pipeline import Array, Key, Run
+from algorithms.pipeline.arrays import Stack
 from algorithms.pipeline.picture import INPUT
 from algorithms.sift.keypoints import FILTERING
 from algorithms.sift.points import BLOB_RADIUS
@@ -139,7 +140,7 @@ def _explain_difference(run: Run, octave: int, layer: int, spot: Spot) -> _Expla
     octaves = run[OCTAVES]
     at = sample_at(octaves, octave, *spot[:2])
     sharper, blurrier = octaves.images[octave][layer : layer + 2, *at]
-    value = run[DIFFERENCES].images[octave][layer, *at]
+    value = float(run[DIFFERENCES].images[octave][layer, *at])
     sigma, following = octaves.sigma(octave, np.array([layer, layer + 1]))
     sigmas, values = through_scales(octaves, run[DIFFERENCES], *spot[:2]).T
     strongest = int(np.abs(values).argmax())
@@ -165,7 +166,7 @@ def _explain_difference(run: Run, octave: int, layer: int, spot: Spot) -> _Expla
     return [best, own], plot, formula
 
 
-def _mosaic(stacks: Sequence[Array], size: Array) -> Array:
+def _mosaic(stacks: Sequence[Stack], size: Array) -> Array:
     """Lay all layers out at one size, with clear gaps."""
     (width, height), (across, down) = size, size + _GAP
     mosaic = np.full((len(stacks) * down - _GAP, len(stacks[0]) * across - _GAP), np.nan, "f4")

@@ -5,9 +5,10 @@ from scipy import ndimage
 from scipy.spatial import KDTree
 from skimage import data
 
-from algorithms.pipeline import Cache, Run, progress
+from algorithms.pipeline import Cache, Run, named_arrays, progress
+from algorithms.pipeline.arrays import size_in_bytes
 from algorithms.sift import keypoints, patches
-from algorithms.sift.blur import blur
+from algorithms.sift.blur import blur, blur_patch, gaussian_weights, room_for
 from algorithms.sift.keypoints import derivatives, neighbourhoods, peak_offsets
 from algorithms.sift.method import METHOD
 
@@ -21,6 +22,28 @@ def test_the_blur_is_opencvs(shape, sigma):
     noise = np.random.default_rng(0).uniform(0, 255, shape).astype(np.float32)
     blur(noise, sigma, ours := np.empty_like(noise))
     np.testing.assert_allclose(ours, cv2.GaussianBlur(noise, (0, 0), sigma), atol=1e-3)
+
+
+@pytest.mark.parametrize("shape", [(11, 12), (40, 150)])
+def test_a_patch_of_the_blur_has_the_very_values_of_the_whole(shape):
+    noise = np.random.default_rng(0).uniform(0, 255, shape).astype(np.float32)
+    blur(noise, 3.09, whole := np.empty_like(noise))
+    weights, patch = gaussian_weights(3.09), np.empty((3, 3), np.float32)
+    for top, left in np.ndindex(shape[0] - 2, shape[1] - 2):
+        blur_patch(noise, weights, top, left, patch, room_for(weights, 3))
+        assert np.array_equal(patch, whole[top : top + 3, left : left + 3])
+
+
+def test_layers_that_are_not_kept_read_as_arrays_and_weigh_nothing():
+    octave, differences = RUN["octaves"].images[0], RUN["differences"].images[0]
+    whole = named_arrays(RUN["octaves"])["images.0"]
+    assert whole.shape == (6, 402, 466)
+    np.testing.assert_allclose(whole[5], cv2.GaussianBlur(whole[4], (0, 0), 3.09), atol=0.01)
+    expected = np.diff(whole, axis=0)
+    for index in (-1, np.s_[1:, 7, 8], np.s_[4, ::2, 5:9], np.s_[[0, 4], [3, 9]], np.s_[..., 3]):
+        assert np.array_equal(differences[index], expected[index])
+    assert np.array_equal(octave.kept, whole[:5])
+    assert size_in_bytes((octave, differences)) == size_in_bytes(octave.kept)
 
 
 def blob(x=40.3, y=35.6, sigma=4.0, height=120, stretch=1):
