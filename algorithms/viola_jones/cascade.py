@@ -5,7 +5,7 @@ window if the sum reaches its threshold. A weak classifier is a small tree, most
 node (a stump). A node measures one feature and goes left or right, to a vote or to another node.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -54,7 +54,8 @@ class Cascade:
         x, y, width, height = np.moveaxis(self.rects, -1, 0)  # each (nodes, 3)
         if self.kind == "lbp":
             down, across = np.divmod(np.arange(16), 4)
-            return np.stack([x[:, :1] + across * width[:, :1], y[:, :1] + down * height[:, :1]], -1)
+            grid = x[:, :1] + across * width[:, :1], y[:, :1] + down * height[:, :1]
+            return np.stack(grid, -1, dtype=np.int32)
         upright = [[x, y], [x + width, y], [x, y + height], [x + width, y + height]]
         turned = [
             [x, y],
@@ -63,7 +64,22 @@ class Cascade:
             [x + width - height, y + width + height],
         ]
         points = np.where(self.tilted[:, None], turned, upright)  # (4, 2, nodes, 3)
-        return points.transpose(2, 3, 0, 1).reshape(-1, 12, 2).copy()
+        return points.transpose(2, 3, 0, 1).reshape(-1, 12, 2).astype(np.int32, order="C")
+
+    @cached_property
+    def narrow_first(self) -> tuple["Cascade", Array]:
+        """Reorder each stage: first the trees whose sums all fit 16 bits. Say where those end."""
+        pixels = self.rects[..., 2:].prod(axis=-1).max(axis=-1) * np.where(self.tilted, 2, 1)
+        wide = np.maximum.reduceat(pixels, self.tree_starts[:-1]) * 255 >= 2**16
+        stage = np.repeat(np.arange(self.stage_count), self.stage_sizes)
+        places, sizes = 2 * stage + wide, np.diff(self.tree_starts)
+        trees = np.argsort(places, kind="stable")
+        nodes = np.argsort(np.repeat(places, sizes), kind="stable")
+        columns = "rects", "weights", "tilted", "thresholds", "subsets", "children", "votes"
+        moved = {name: getattr(self, name)[nodes] for name in columns}
+        starts = np.r_[0, np.cumsum(sizes[trees])].astype(self.tree_starts.dtype)
+        ends = np.searchsorted(places[trees], 2 * np.arange(self.stage_count) + 1)
+        return replace(self, tree_starts=starts, **moved), ends
 
 
 MODEL = Key[Cascade]("model")

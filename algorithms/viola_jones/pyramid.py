@@ -8,13 +8,13 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
 from algorithms.boxes import iou
-from algorithms.pipeline import Array, Key, SettingsConflict, checkpoint
+from algorithms.pipeline import Array, Key, SettingsConflict, parallel_map
 from algorithms.pipeline.picture import Input, to_grey
+from algorithms.pipeline.resizing import resize_planes
 from algorithms.viola_jones.cascade import Cascade
 
 OPENCV_STRIDE = 2  # With this stride the scan takes OpenCV's short cuts too.
@@ -79,7 +79,7 @@ def build_pyramid(
             f"scale_factor {scale_factor:g} makes too large a pyramid of a picture this size",
             {"scale_factor": 1.1, "max_side": 1280, "scale": 1.0},
         )
-    levels = tuple(_level(grey, scale, cascade.size, stride) for scale in scales)
+    levels = tuple(parallel_map(lambda scale: _level(grey, scale, cascade.size, stride), scales))
     note = "" if levels else _why_empty(prepared.size, cascade.size, fitting)
     return Pyramid(grey, levels, cascade.size, stride == OPENCV_STRIDE, note)
 
@@ -121,9 +121,8 @@ def window_like(pyramid: Pyramid, box: Array) -> Window | None:
 
 
 def _level(grey: Array, scale: float, window: tuple[int, int], stride: int) -> Level:
-    checkpoint()
     height, width = (round(np.float32(side) / np.float32(scale)) for side in grey.shape)
-    image = cv2.resize(grey, (width, height), interpolation=cv2.INTER_LINEAR_EXACT)
+    image = resize_planes(grey[None], (width, height))[0]
     step = stride if scale < FINE_FROM_SCALE else math.ceil(stride / 2)
     grid = (height - window[1]) // step + 1, (width - window[0]) // step + 1
     return Level(scale, image, step, grid, _scaled(window, scale))

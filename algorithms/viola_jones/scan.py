@@ -120,15 +120,15 @@ def _level_scanner(
     pyramid: Pyramid, cascade: Cascade, min_contrast: float, stages: int
 ) -> Callable[[Level], Array]:
     """Give a function from a level to its exits. What all levels share is worked out once."""
-    width, height = cascade.size
+    (width, height), (cascade, wide_starts) = cascade.size, cascade.narrow_first
     table_count = 3 if cascade.tilted.any() else 2
     nodes = cascade.corners, np.where(cascade.tilted, TILTED, SUMS), max(width, height)
     inside = [[1, 1], [width - 1, 1], [1, height - 1], [width - 1, height - 1]]
-    gate = np.array([inside] * 2), np.array([SUMS, SQUARES]), max(width, height)
+    gate = np.array([inside] * 2, np.int32), np.array([SUMS, SQUARES]), max(width, height)
     rules = (
         float((width - 2) * (height - 2)), float(min_contrast), pyramid.skips,
         cascade.kind == "lbp", cascade.stage_thresholds[:stages], cascade.stage_starts,
-        cascade.tree_starts, cascade.weights, cascade.thresholds, cascade.subsets,
+        wide_starts, cascade.tree_starts, cascade.weights, cascade.thresholds, cascade.subsets,
         cascade.children, cascade.votes.astype(np.float64),
     )  # fmt: skip
 
@@ -142,9 +142,8 @@ def _level_scanner(
         inner = scan_kernels.table_offsets(*gate, step, rows, pitch).ravel()
         exits = np.full((level.grid[0], pitch), SKIPPED, np.uint8)
         scanned = exits[: rows_scanned(pyramid, level)].ravel()
-        scan_kernels.scan_level(
-            tables.view(np.int32), pitch, columns, offsets, inner, *rules, scanned
-        )
+        wide, narrow = tables.view(np.int32), tables.astype(np.uint16)
+        scan_kernels.scan_level(wide, narrow, pitch, columns, offsets, inner, *rules, scanned)
         return exits[:, :columns].copy()
 
     return exits_of

@@ -5,6 +5,7 @@ neighbouring windows read neighbouring entries. A feature of a window and of the
 is then a few vector loads. Survivors come in clusters, so that pays at every stage. Windows are
 numbered row · pitch + column; the numbers past the end of a row are measured and ignored.
 Tables are 32 bits wide and may wrap around: the differences over one window are still exact.
+So a copy of 16 bits serves the features whose sums fit those, as most do, in half the time.
 """
 
 from typing import Any
@@ -13,12 +14,13 @@ import numpy as np
 
 from algorithms.pipeline import Array
 from algorithms.pipeline.kernels import kernel
-from algorithms.pipeline.lanes import LANES, Lanes, load, spread, store, to_float32, where
+from algorithms.pipeline.lanes import LANES, Lanes, load, spread, store, to_float32, to_int32, where
 from algorithms.viola_jones.cascade import FLAT, SKIPPED
 
 SQUARES, SUMS, TILTED = 0, 1, 2  # The tables, in the order in which they are stored.
 CHUNK = 4096  # Windows worked on at once, so that their tables stay in the processor's cache.
 
+Nodes = tuple[Array, Array, Array, Array, Array, Array]  # A row of each describes one node.
 u64: Any = np.uint64  # An unsigned index needs no test for counting from the end.
 f32, i32 = np.float32, np.int32
 
@@ -78,7 +80,7 @@ def table_offsets(
     for at in range(size + 1):
         across[at] = at % step * plane + at // step
         down[at] = at % step * step * plane + at // step * pitch
-    offsets = np.empty(points.shape[:2], np.uint64)
+    offsets = np.empty(points.shape[:2], np.uint32)
     for node in range(len(points)):
         first = tables[node] * step * step * plane
         for point in range(points.shape[1]):
@@ -112,7 +114,7 @@ def _contrast_gate(
 def _boxes(table: Array, at: int, a: int, b: int, c: int, d: int) -> Lanes:
     """As `_box`, for window `at` and those after it."""
     right = load(table, at + d, LANES) - load(table, at + b, LANES)
-    return right - load(table, at + c, LANES) + load(table, at + a, LANES)
+    return to_int32(right - load(table, at + c, LANES) + load(table, at + a, LANES))
 
 
 @kernel(inline="always")
@@ -144,26 +146,36 @@ def _lbp_test(table: Array, at: int, corners: Array, subset: Array) -> Lanes:
 @kernel(_nrt=False)
 def _stump_sums(
     table: Array, groups: Array, factors: Array, offsets: Array, weights: Array,
-    thresholds: Array, votes: Array, sums: Array,
+    thresholds: Array, votes: Array, sums: Array, onwards: np.bool_,
 ) -> None:  # fmt: skip
-    """Set `sums` to the votes of some Haar stumps, for the groups that start at these windows."""
-    for group in groups:
-        at, total = u64(group), spread(0.0, LANES)
-        factor = load(factors, at, LANES)
+    """Set `sums` to the votes of some Haar stumps, or add them `onwards`, for groups of windows.
+
+    Two groups go at a time, to load each stump once for both.
+    """
+    for first in range(0, len(groups), 2):
+        a, b = u64(groups[first]), u64(groups[min(first + 1, len(groups) - 1)])
+        factor_a, factor_b = load(factors, a, LANES), load(factors, b, LANES)
+        sum_a = load(sums, a, LANES) if onwards else spread(0.0, LANES)
+        sum_b = load(sums, b, LANES) if onwards else spread(0.0, LANES)
         for node in range(u64(len(thresholds))):
-            value = _haar_value(table, at, offsets[node], weights[node]) * factor
-            total = total + where(value < thresholds[node], votes[node, 0], votes[node, 1])
-        store(sums, at, total)
+            value_a = _haar_value(table, a, offsets[node], weights[node]) * factor_a
+            value_b = _haar_value(table, b, offsets[node], weights[node]) * factor_b
+            sum_a = sum_a + where(value_a < thresholds[node], votes[node, 0], votes[node, 1])
+            sum_b = sum_b + where(value_b < thresholds[node], votes[node, 0], votes[node, 1])
+        store(sums, a, sum_a)
+        store(sums, b, sum_b)
 
 
 @kernel(_nrt=False)
 def _tree_sums(
     table: Array, groups: Array, factors: Array, lbp: bool, tree_starts: Array, offsets: Array,
     weights: Array, thresholds: Array, subsets: Array, children: Array, votes: Array, sums: Array,
+    onwards: np.bool_,
 ) -> None:  # fmt: skip
     """The same for any trees. Every node is measured, and counts where a window has come to it."""
     for group in groups:
-        at, total = u64(group), spread(0.0, LANES)
+        at = u64(group)
+        total = load(sums, at, LANES) if onwards else spread(0.0, LANES)
         factor = load(factors, at, LANES)
         for tree in range(len(tree_starts) - 1):
             root, at_node = u64(tree_starts[tree]), spread(i32(0), LANES)
@@ -178,6 +190,24 @@ def _tree_sums(
                 following = where(left, i32(children[node, 0]), children[node, 1])
                 at_node = where(here, following, at_node)
         store(sums, at, total)
+
+
+@kernel(_nrt=False)
+def _vote(
+    table: Array, groups: Array, factors: Array, lbp: bool, trees: Array, nodes: Nodes, sums: Array,
+    onwards: np.bool_,
+) -> None:  # fmt: skip
+    first, end, (offsets, weights, thresholds, subsets, children, votes) = (
+        trees[0],
+        trees[-1],
+        nodes,
+    )
+    if lbp or end - first >= len(trees):
+        _tree_sums(table, groups, factors, lbp, trees, offsets, weights, thresholds, subsets,
+                   children, votes, sums, onwards)  # fmt: skip
+    elif end > first or not onwards:
+        _stump_sums(table, groups, factors, offsets[first:end], weights[first:end],
+                    thresholds[first:end], votes[first:end], sums, onwards)  # fmt: skip
 
 
 @kernel(_nrt=False)
@@ -213,21 +243,23 @@ def _first_verdicts(
 
 @kernel()
 def scan_level(
-    table: Array, pitch: int, columns: int, offsets: Array, inner: Array, area: float,
-    min_contrast: float, skips: bool, lbp: bool, stage_thresholds: Array, stage_starts: Array,
-    tree_starts: Array, weights: Array, thresholds: Array, subsets: Array, children: Array,
-    votes: Array, exits: Array,
+    table: Array, narrow: Array, pitch: int, columns: int, offsets: Array, inner: Array,
+    area: float, min_contrast: float, skips: bool, lbp: bool, stage_thresholds: Array,
+    stage_starts: Array, wide_starts: Array, tree_starts: Array, weights: Array, thresholds: Array,
+    subsets: Array, children: Array, votes: Array, exits: Array,
 ) -> None:  # fmt: skip
     """Fill flat `exits` (rows · pitch) with the number of stages that each window passes.
 
     `offsets` (nodes, corners) and `inner` (8) say where in the int32 `table` window 0 reads.
-    The table has `LANES` spare entries at its end.
+    The table has `LANES` spare entries at its end, and `narrow` is its uint16 copy. That does for a
+    stage's trees up to its entry in `wide_starts`.
     """
+    nodes = offsets, weights, thresholds, subsets, children, votes
     chunk = max(CHUNK // pitch, 1) * pitch
     windows, groups = np.empty(chunk, np.uint32), np.empty(chunk + 1, np.uint32)
     factors, sums = np.ones(chunk + LANES, f32), np.empty(chunk + LANES, np.float64)
     for start in range(0, len(exits), chunk):
-        near, out = table[start:], exits[start : start + chunk]
+        near, short, out = table[start:], narrow[start:], exits[start : start + chunk]
         span = len(out) - pitch + columns
         if not lbp:
             _contrast_gate(near, inner, area, min_contrast, factors[:span])
@@ -236,14 +268,10 @@ def scan_level(
             windows[group] = group * LANES
         for stage, needed in enumerate(stage_thresholds):
             some = groups[: _cover(windows[:alive], groups)]
-            trees = tree_starts[stage_starts[stage] : stage_starts[stage + 1] + 1]
-            first, end = trees[0], trees[-1]
-            if lbp or end - first >= len(trees):
-                _tree_sums(near, some, factors, lbp, trees, offsets, weights, thresholds, subsets,
-                           children, votes, sums)  # fmt: skip
-            else:
-                _stump_sums(near, some, factors, offsets[first:end], weights[first:end],
-                            thresholds[first:end], votes[first:end], sums)  # fmt: skip
+            trees = tree_starts[stage_starts[stage] : wide_starts[stage] + 1]
+            _vote(short, some, factors, lbp, trees, nodes, sums, np.bool_(False))
+            trees = tree_starts[wide_starts[stage] : stage_starts[stage + 1] + 1]
+            _vote(near, some, factors, lbp, trees, nodes, sums, np.bool_(True))
             if stage == 0:
                 alive = _first_verdicts(sums, needed, factors, pitch, columns, skips, out, windows)
                 continue

@@ -16,4 +16,4 @@ def measure():
 
         return fresh(METHOD, picture), theirs
 
-    yield from at_both_sizes("Cascade scan", "OpenCV", pair, 0.3)
+    yield from at_both_sizes("Cascade scan", "OpenCV", pair, 0.2)
