@@ -12,7 +12,15 @@ from typing import Any
 import numpy as np
 
 from algorithms.hog import kernels
-from algorithms.hog.cells import CellRule, Cells, cell_histograms, cell_shares, pool, votes_by_bin
+from algorithms.hog.cells import (
+    CellRule,
+    Cells,
+    as_pooled,
+    cell_histograms,
+    cell_shares,
+    pool,
+    votes_by_bin,
+)
 from algorithms.hog.gradients import GradientRule, Gradients, image_gradients
 from algorithms.pipeline import Array, Key
 from algorithms.pipeline.picture import Input
@@ -233,7 +241,7 @@ def fast_blocks(
     values = pool(magnitude, orientation, weights, recipe.cells, shape, origin)
     norms = np.empty(shape, np.float32)
     kernels.normalise_blocks(
-        values.reshape(-1, recipe.block_length),
+        as_pooled(values).reshape(-1, recipe.block_length),
         kernels.NORMS.index(rule.norm),
         float(rule.clip),
         recipe.epsilons,

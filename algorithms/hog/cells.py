@@ -2,13 +2,15 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import cv2
 import numpy as np
 
 from algorithms.hog.gradients import Gradients
-from algorithms.hog.pooling_kernels import pool_votes
+from algorithms.hog.pooling_kernels import plan_uses, pool_votes, pooling_room
 from algorithms.pipeline import Array, Key, SettingsConflict
+from algorithms.pipeline.lanes import LANES
 
 MOST_VALUES = 150_000_000  # in one picture's histograms: 600 MB
 FAINT = 0.35  # Glyphs fade where contrast is below this share of the picture's usual contrast.
@@ -149,7 +151,8 @@ def pool(
     """Histogram a grid of `shape` blocks, one cell apart, from pixel [row, col] `origin` on.
 
     `weights` is (cells, pixels) along a block's side, which is a whole number of cells.
-    Gives (*shape, cells, cells, bins).
+    Gives (*shape, cells, cells, bins). In memory the bins come before the cells, and `LANES` zeros
+    follow the last block.
     """
     cells, side = weights.shape
     if (count := math.prod(shape) * cells * cells * rule.bins) > MOST_VALUES:
@@ -158,14 +161,25 @@ def pool(
             f"limit of {MOST_VALUES:,}",
             {"cell_size": 8, "bins": 9, "block_size": 2, "max_side": 1280, "scale": 1.0},
         )
-    out = np.zeros((*shape, cells, cells, rule.bins), np.float32)
+    out = np.zeros(count + LANES, np.float32)[:count].reshape(*shape, rule.bins, cells, cells)
     ends = np.add(origin, (np.array(shape) - 1) * rule.cell_size + side)
     if out.size:
         if (ends > magnitude.shape).any() or magnitude.shape != orientation.shape:
             raise ValueError(f"{shape} blocks need {ends} pixels, not {magnitude.shape}")
         step, soft = rule.cell_size, rule.interpolate_bins
-        pool_votes(magnitude, orientation, *origin, step, weights, rule.span, soft, out)
-    return out
+        plan, room = _planned(weights.tobytes(), cells, step), pooling_room(step, rule.bins)
+        pool_votes(magnitude, orientation, *origin, *plan, rule.span, soft, room, out)
+    return out.transpose(0, 1, 3, 4, 2)
+
+
+@lru_cache(maxsize=4)
+def _planned(weights: bytes, cells: int, step: int) -> tuple[Array, Array]:
+    return plan_uses(np.frombuffer(weights, np.float32).reshape(cells, -1), step)
+
+
+def as_pooled(blocks: Array) -> Array:
+    """View (rows, cols, cells, cells, bins) as (rows, cols, values), in the order of `pool`."""
+    return blocks.transpose(0, 1, 4, 2, 3).reshape(*blocks.shape[:2], math.prod(blocks.shape[2:]))
 
 
 def cell_glyphs(cells: Cells) -> Glyphs:

@@ -71,7 +71,7 @@ def brightness(image: Array, rule: GradientRule, padding: int = 0) -> list[Array
     tie comes first: blue in OpenCV, whose pictures are BGR, and red in scikit-image.
     """
     compress = (np.arange(256) ** rule.gamma).astype(np.float32)
-    padded = cv2.split(mirrored(image, padding + 1))[:3]
+    padded = cv2.split(mirrored(image, padding + 1))
     if rule.colour_ties == "blue":
         padded = padded[::-1]
     channels = [cv2.LUT(channel, compress) for channel in padded]
@@ -123,19 +123,19 @@ def subtracted_values(image: Array, rule: GradientRule, row: int, col: int) -> A
     return values[(np.diff(values) ** 2).sum(axis=(1, 2)).argmax()]
 
 
-def as_rgba(image: Array) -> Array:
-    """OpenCV resizes four channels in half the time of three, and a pixel is then one number."""
-    return cv2.cvtColor(image, cv2.COLOR_RGB2RGBA if image.ndim == 3 else cv2.COLOR_GRAY2RGBA)
+def as_planes(image: Array) -> Array:
+    """Give (1 or 3, rows, cols), in which the levels are made."""
+    return np.array(cv2.split(image))
 
 
-def polar_gradients(image: Array, rule: GradientRule, padding: int) -> Array:
-    """Give just (2, rows, cols) magnitude and orientation, of an RGBA picture mirrored outwards."""
+def polar_gradients(planes: Array, rule: GradientRule, padding: int) -> Array:
+    """Give just (2, rows, cols) magnitude and orientation, of a picture mirrored outwards."""
     if rule != GradientRule():
-        field = fast_gradients(brightness(image, rule, padding), rule)
+        field = fast_gradients(brightness(cv2.merge(list(planes)), rule, padding), rule)
         return np.array([field.magnitude, field.orientation])
-    rows, cols = (_mirrored_range(side, padding + 1) for side in image.shape[:2])
+    rows, cols = (_mirrored_range(side, padding + 1) for side in planes.shape[1:])
     polar = np.empty((2, len(rows) - 2, len(cols) - 2), np.float32)
-    kernels.polar_gradients(image.view("<u4")[..., 0], rows, cols, polar)
+    kernels.polar_gradients(planes, rows, cols, polar)
     return polar
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from algorithms.pipeline import Array
 from algorithms.pipeline.kernels import kernel
+from algorithms.pipeline.lanes import LANES, load, multiply_add, spread, total
 
 Pair = tuple[float, float]
 Three = tuple[Array, ...]
@@ -70,13 +71,13 @@ def to_polar(dx: Array, dy: Array, magnitude: Array, orientation: Array) -> None
 
 
 @kernel(_nrt=False)
-def _root_row(pixels: Array, from_col: Array, channels: Array) -> None:
-    """Fill (3, n) `channels` with the square roots of a row of packed RGBA, mirrored outwards."""
-    border = index((len(from_col) - len(pixels)) // 2)
+def _root_row(planes: Array, row: int, from_col: Array, channels: Array) -> None:
+    """Fill (3, n) `channels` with the square roots of a row, mirrored outwards."""
+    border = index((len(from_col) - planes.shape[2]) // 2)
     for channel in range(3):
-        line, shift = channels[channel], np.uint32(8 * channel)
+        line, pixels = channels[channel], planes[channel % len(planes), row]
         for col in range(index(len(pixels))):
-            line[border + col] = math.sqrt(f32(np.int32(pixels[col] >> shift & np.uint32(255))))
+            line[border + col] = math.sqrt(f32(pixels[col]))
         for left in range(border):
             right = index(len(line) - 1) - left
             line[left], line[right] = line[border + from_col[left]], line[border + from_col[right]]
@@ -93,15 +94,15 @@ def _centred_row(above: Array, here: Array, below: Array, dx: Array, dy: Array) 
 
 
 @kernel()
-def polar_gradients(pixels: Array, from_row: Array, from_col: Array, polar: Array) -> None:
+def polar_gradients(planes: Array, from_row: Array, from_col: Array, polar: Array) -> None:
     """Fill `polar` with magnitudes and orientations by the default rule, three rows at a time.
 
-    `from_row` and `from_col` say which of the `pixels` lies at each place of the padded picture.
+    `from_row` and `from_col` say which pixel lies at each place of the padded picture.
     """
     lines = np.empty((3, 3, len(from_col)), f32)
     dx, dy = np.empty(len(from_col) - 2, f32), np.empty(len(from_col) - 2, f32)
     for row in range(len(from_row)):
-        _root_row(pixels[from_row[row]], from_col, lines[row % 3])
+        _root_row(planes, from_row[row], from_col, lines[row % 3])
         if row >= 2:
             _centred_row(lines[(row - 2) % 3], lines[(row - 1) % 3], lines[row % 3], dx, dy)
             to_polar(dx, dy, polar[0, row - 2], polar[1, row - 2])
@@ -114,19 +115,19 @@ def normalise_blocks(
     """Normalise (blocks, values) in place, and note each block's norm before that."""
     size, first, second, cap = index(blocks.shape[1]), f32(epsilons[0]), f32(epsilons[1]), f32(clip)
     for number in range(len(blocks)):
-        block, total = blocks[number], f32(0)
+        block, amount = blocks[number], f32(0)
         for item in range(size):
-            total += block[item] * (block[item] if norm >= L2 else f32(1))
-        norms[number] = math.sqrt(total) if norm >= L2 else total
-        divisor = math.sqrt(total + first * first) if rooted else norms[number] + first
-        gain, total = f32(1) / divisor, f32(0)
+            amount += block[item] * (block[item] if norm >= L2 else f32(1))
+        norms[number] = math.sqrt(amount) if norm >= L2 else amount
+        divisor = math.sqrt(amount + first * first) if rooted else norms[number] + first
+        gain, amount = f32(1) / divisor, f32(0)
         if norm == L2_HYS:
             for item in range(size):
                 value = block[item] * gain
                 value = value if value < cap else cap
                 block[item] = value
-                total += value * value
-            divisor = math.sqrt(total + second * second) if rooted else math.sqrt(total) + second
+                amount += value * value
+            divisor = math.sqrt(amount + second * second) if rooted else math.sqrt(amount) + second
             gain = f32(1) / divisor
         for item in range(size):
             block[item] *= gain
@@ -135,28 +136,36 @@ def normalise_blocks(
                 block[item] = math.sqrt(block[item])
 
 
-@kernel(fastmath=ANY_ORDER)
+@kernel(_nrt=False)
 def correlate(blocks: Array, weights: Array, step: int, size: int, scores: Array) -> None:
     """Add each window's dot product to `scores`. Windows lie `step` blocks of `size` values apart.
 
     A row of `blocks` or `weights` is a whole row of blocks, so a window's row is one run of memory.
-    Four windows go at a time, to load each weight once for all four.
+    Four rows of two windows go at a time, and share their loads. For that, `weights` has 3 · step
+    rows of zeros above and below, and zeros up to whole `LANES`, for which `blocks` must have room.
     """
-    rows, cols = scores.shape
-    for row in range(rows):
-        for col in range(0, cols, 4):
-            last = cols - 1
-            start_a, start_b = index(col * step * size), index(min(col + 1, last) * step * size)
-            start_c = index(min(col + 2, last) * step * size)
-            start_d = index(min(col + 3, last) * step * size)
-            sum_a = sum_b = sum_c = sum_d = f32(0)
-            for down in range(len(weights)):
-                values, factors = blocks[row * step + down], weights[down]
-                for item in range(index(len(factors))):
-                    sum_a += factors[item] * values[start_a + item]
-                    sum_b += factors[item] * values[start_b + item]
-                    sum_c += factors[item] * values[start_c + item]
-                    sum_d += factors[item] * values[start_d + item]
-            sums = (sum_a, sum_b, sum_c, sum_d)
-            for window in range(min(4, cols - col)):
-                scores[row, col + window] += sums[window]
+    (rows, cols), length = scores.shape, weights.shape[1]
+    for row in range(0, rows, 4):
+        for col in range(0, cols, 2):
+            beside = step * size if col + 1 < cols else 0
+            a = b = c = d = e = f = g = h = spread(f32(0), LANES)
+            for down in range(min(len(weights) - 3 * step, len(blocks) - row * step)):
+                start = (row * step + down) * blocks.shape[1] + col * step * size
+                for x in range(0, length, LANES):
+                    left, right = (
+                        load(blocks, start + x, LANES),
+                        load(blocks, start + beside + x, LANES),
+                    )
+                    at, apart = down * length + x, step * length
+                    factors = load(weights, at + 3 * apart, LANES)
+                    a, b = multiply_add(left, factors, a), multiply_add(right, factors, b)
+                    factors = load(weights, at + 2 * apart, LANES)
+                    c, d = multiply_add(left, factors, c), multiply_add(right, factors, d)
+                    factors = load(weights, at + apart, LANES)
+                    e, f = multiply_add(left, factors, e), multiply_add(right, factors, f)
+                    factors = load(weights, at, LANES)
+                    g, h = multiply_add(left, factors, g), multiply_add(right, factors, h)
+            sums = total(a), total(b), total(c), total(d), total(e), total(f), total(g), total(h)
+            for y in range(min(4, rows - row)):
+                for x in range(min(2, cols - col)):
+                    scores[row + y, col + x] += sums[2 * y + x]

@@ -14,8 +14,9 @@ from algorithms.hog.blocks import (
     normalise,
     sum_by_cell,
 )
+from algorithms.hog.cells import as_pooled
 from algorithms.hog.gradients import (
-    as_rgba,
+    as_planes,
     brightness,
     mirrored,
     plain_gradients,
@@ -24,7 +25,10 @@ from algorithms.hog.gradients import (
 from algorithms.hog.pyramid import Level, Pyramid, level_picture, object_boxes, window_boxes
 from algorithms.hog.template import Template
 from algorithms.pipeline import Array, EventBatch, EventLog, Key, checkpoint, parallel_map
+from algorithms.pipeline.lanes import LANES
+from algorithms.pipeline.memory import aligned_empty
 from algorithms.pipeline.picture import Input
+from algorithms.pipeline.resizing import resize_planes
 
 
 @dataclass(frozen=True)
@@ -49,12 +53,32 @@ class WindowScore:
     object_box: Array  # (4,)
 
 
+class Slider:
+    """Weights, laid out to slide over `fast_blocks` in steps of `apart` blocks."""
+
+    def __init__(self, weights: Array, bias: float, apart: int) -> None:
+        rows, self.bias, self.apart = as_pooled(weights).reshape(len(weights), -1), bias, apart
+        self.weights = aligned_empty((len(rows) + 6 * apart, -(-rows.shape[1] // LANES) * LANES))
+        self.weights[:] = 0
+        self.weights[3 * apart : -3 * apart, : rows.shape[1]] = rows
+
+    def scores(self, blocks: Blocks, shape: tuple[int, ...]) -> Array:
+        """Give the scores of (rows, cols) windows."""
+        scores, values = np.full(shape, self.bias, np.float32), as_pooled(blocks.values)
+        rows = values.reshape(len(values), -1)
+        kernels.correlate(rows, self.weights, self.apart, values.shape[2], scores)
+        return scores
+
+
 def score_windows(picture: Input, pyramid: Pyramid, blocks: Blocks, template: Template) -> Scores:
     """Make gradients and blocks at every level, and slide the template over them."""
-    image = as_rgba(picture.image)
+    planes, cell = as_planes(picture.image), blocks.recipe.cells.cell_size
+    slider = Slider(
+        template.weights, template.bias, pyramid.stride // math.gcd(pyramid.stride, cell)
+    )
 
     def scan(level: Level) -> Array:
-        return _score_level(image, level, pyramid, blocks.recipe, template)
+        return _score_level(planes, level, pyramid, blocks.recipe, slider)
 
     return Scores(tuple(parallel_map(scan, pyramid.levels)), blocks.recipe)
 
@@ -116,7 +140,7 @@ def window_events(pyramid: Pyramid, scores: Scores) -> EventLog:
 
 
 def _score_level(
-    image: Array, level: Level, pyramid: Pyramid, recipe: Recipe, template: Template
+    planes: Array, level: Level, pyramid: Pyramid, recipe: Recipe, slider: Slider
 ) -> Array:
     """Windows whose corners lie on one grid of cells share its blocks.
 
@@ -124,17 +148,14 @@ def _score_level(
     the same grid, and each of those grids is made in turn.
     """
     magnitude, orientation = polar_gradients(
-        level_picture(image, level), recipe.gradients, pyramid.padding
+        resize_planes(planes, level.size), recipe.gradients, pyramid.padding
     )
     stride, cell = pyramid.stride, recipe.cells.cell_size
     period = cell // math.gcd(stride, cell)
-    weights = template.weights.reshape(len(template.weights), -1)
     scores = np.empty((level.rows, level.cols), np.float32)
     for row, col in np.ndindex(min(period, level.rows), min(period, level.cols)):
         checkpoint()
-        blocks = fast_blocks(magnitude, orientation, recipe, (row * stride, col * stride)).values
-        on_grid = np.full(scores[row::period, col::period].shape, template.bias, np.float32)
-        block_rows, blocks_apart = blocks.reshape(len(blocks), -1), period * stride // cell
-        kernels.correlate(block_rows, weights, blocks_apart, recipe.block_length, on_grid)
-        scores[row::period, col::period] = on_grid
+        blocks = fast_blocks(magnitude, orientation, recipe, (row * stride, col * stride))
+        on_grid = scores[row::period, col::period]
+        on_grid[:] = slider.scores(blocks, on_grid.shape)
     return scores

@@ -15,4 +15,4 @@ def measure():
             picture, 0.7, (8, 8), (24, 24), 1.05, 0
         )
 
-    yield from at_both_sizes("HOG scan", "OpenCV", pair, 0.5)
+    yield from at_both_sizes("HOG scan", "OpenCV", pair, 0.33)

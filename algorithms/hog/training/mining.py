@@ -4,17 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from algorithms.hog import kernels
 from algorithms.hog.blocks import fast_blocks, window_descriptor
-from algorithms.hog.gradients import as_rgba, mirrored, polar_gradients
+from algorithms.hog.gradients import as_planes, mirrored, polar_gradients
 from algorithms.hog.model import HogModel
 from algorithms.hog.parameters import PADDING
-from algorithms.hog.pyramid import Level, Pyramid, level_picture, object_boxes, plan_pyramid
+from algorithms.hog.pyramid import Pyramid, level_picture, object_boxes, plan_pyramid
+from algorithms.hog.scores import Slider
 from algorithms.hog.training.windows import recipe_of
 from algorithms.learning.hard_negatives import HARD
 from algorithms.learning.labelled_images import LabelledImage
 from algorithms.pipeline import Array, checkpoint
 from algorithms.pipeline.picture import prepare_picture
+from algorithms.pipeline.resizing import resize_planes
 
 SCALE_FACTOR = 1.2  # Finer steps would find the same mistakes again.
 RANDOM_SCALE_FACTOR = 1.7
@@ -49,16 +50,19 @@ def background_windows(
         stride=model.cell_size,
         padding=int(PADDING.default),
     )
-    image, recipe, blocks = as_rgba(prepared.image), recipe_of(model), []
+    planes, recipe, blocks = as_planes(prepared.image), recipe_of(model), []
+    slider = Slider(model.weights, model.bias, 1)
     places, scores = [np.zeros((0, 3), int)], [np.zeros(0, np.float32)]
     for number, level in enumerate(pyramid.levels):
         checkpoint()
-        polar = polar_gradients(level_picture(image, level), recipe.gradients, pyramid.padding)
+        polar = polar_gradients(
+            resize_planes(planes, level.size), recipe.gradients, pyramid.padding
+        )
         blocks.append(fast_blocks(polar[0], polar[1], recipe))
         rows, cols = np.indices((level.rows, level.cols)).reshape(2, -1)
         clear = scene.is_background(prepared.to_original(object_boxes(pyramid, number, rows, cols)))
         places.append(np.c_[np.full(len(rows), number), rows, cols][clear])
-        scores.append(_score_map(blocks[-1].values, level, model).ravel()[clear])
+        scores.append(slider.scores(blocks[-1], (level.rows, level.cols)).ravel()[clear])
     all_places, all_scores = np.vstack(places), np.concatenate(scores)
     if rng:
         chosen = rng.permutation(len(all_scores))[:most]
@@ -76,13 +80,6 @@ def background_windows(
         tuple(_patch(prepared.image, pyramid, *place) for place in taken[:shown]),
         all_scores,
     )
-
-
-def _score_map(blocks: Array, level: Level, model: HogModel) -> Array:
-    scores = np.full((level.rows, level.cols), model.bias, np.float32)
-    weights = model.weights.reshape(len(model.weights), -1)
-    kernels.correlate(blocks.reshape(len(blocks), -1), weights, 1, blocks[0, 0].size, scores)
-    return scores
 
 
 def _patch(image: Array, pyramid: Pyramid, level: int, row: int, col: int) -> Array:
