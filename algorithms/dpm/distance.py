@@ -56,7 +56,7 @@ def distance_transform(response: Array, spring: ArrayLike) -> Transformed:
     Felzenszwalb and Huttenlocher, "Distance transforms of sampled functions", 2012.
     """
     springs = np.asarray(spring, np.float64).reshape(1, 4)
-    maps = np.asarray(response, np.float64)[None]
+    maps = np.asarray(response, np.float64, order="C")[None]
     if maps.ndim != 3 or not maps.size or not np.isfinite(maps).all():
         raise ValueError("the response must be a map of finite numbers, with rows and columns")
     if not np.isfinite(springs).all() or springs[0, ::2].min() <= 0:

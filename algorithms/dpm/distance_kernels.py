@@ -3,15 +3,20 @@
 Candidate q offers v[q] − a(p − q)² − b(p − q) at position p. Without the terms that all candidates
 share, that is the line g[q] + 2aq·p, where g[q] = v[q] − aq² + bq. So the envelope of the
 parabolas is the upper convex hull of the points (q, g[q]), which can be built without dividing.
+
+A spring is mostly so stiff that no response pays for more than a few cells of stretch. Trying all
+of those, for many anchors at once, finds the same places several times sooner than the hull.
 """
 
 import numpy as np
 
 from algorithms.pipeline import Array
 from algorithms.pipeline.kernels import kernel
+from algorithms.pipeline.lanes import LANES, Lanes, highest, load, spread, store, where
 
 _ONE, _TWO = np.uint64(1), np.uint64(2)  # Unsigned indices spare Numba the test for negative ones.
 _SWEEPS = 3
+_FURTHEST = 40  # The longest stretch for which all places are tried. Beyond, the hull is quicker.
 
 
 @kernel(inline="always")
@@ -75,11 +80,81 @@ def transform_lines(
             source[slot, line] = winner
 
 
+@kernel(_nrt=False)
+def _lead(values: Array) -> float:
+    """Give how far the highest value of a map, at least `LANES` large, is above the lowest."""
+    high = low = load(values, values.size - LANES, LANES)
+    for at in range(0, values.size - LANES, LANES):
+        run = load(values, at, LANES)
+        high, low = where(run > high, run, high), where(run < low, run, low)
+    return highest(high) + highest(low * -1)
+
+
+@kernel()
+def _costs(
+    a: float, b: float, lead: float, first: int, last: int, count: int, like: Array
+) -> Array:
+    """Give the cost of each stretch that may pay, from the furthest back to the furthest on.
+
+    Anchors run from `first` to `last`, along a line of `count` places. None is given if too many.
+    """
+    forced = max(-first, last - count + 1, 0)  # An anchor off the map must stretch this far.
+    lead += (a * forced + abs(b)) * forced
+    furthest = (abs(b) + np.sqrt(b * b + 4 * a * lead)) / (2 * a) + 1e-3
+    costs = np.empty(2 * int(furthest) + 1 if furthest <= _FURTHEST else 0, like.dtype)
+    for place in range(len(costs)):
+        shift = len(costs) // 2 - place
+        costs[place] = (a * shift + b) * shift
+    return costs
+
+
+@kernel(inline="always")
+def _best_of(values: Array, at: int, apart: int, costs: Array) -> tuple[Lanes, Lanes]:
+    """Give the best of some places less their costs, and its number, for a run of anchors."""
+    best, winner = load(values, at, LANES) - costs[0], spread(np.int32(0), LANES)
+    for place in range(1, len(costs)):
+        offer = load(values, at + place * apart, LANES) - costs[np.uint64(place)]
+        best, winner = (
+            where(offer > best, offer, best),
+            where(offer > best, np.int32(place), winner),
+        )
+    return best, winner
+
+
+@kernel()
+def _try_all(
+    values: Array, across: Array, down: Array, first: Array, step: int, best: Array, sources: Array
+) -> None:
+    """Transform a map, at least `LANES` wide, with the `_costs` in both directions."""
+    (rows, cols), margin, span = values.shape, len(across), step * best.shape[1]
+    line = np.full(cols + 2 * margin + LANES + step, -np.inf, best.dtype)
+    line_from = np.empty(cols, np.int32)
+    done, done_from = np.empty(span + LANES, best.dtype), np.empty(span + LANES, np.int32)
+    left = first[0] - len(across) // 2
+    for row in range(len(best)):
+        top = first[1] + step * row - len(down) // 2
+        costs, top = down[max(-top, 0) : rows - top], max(top, 0)
+        for start in range(0, cols, LANES):
+            x = min(start, cols - LANES)
+            offers, places = _best_of(values, top * cols + x, cols, costs)
+            store(line, margin + x, offers)
+            store(line_from, x, places + top)
+        for x in range(0, span, LANES):
+            offers, places = _best_of(line, margin + left + x, 1, across)
+            store(done, x, offers)
+            store(done_from, x, places + left)
+        for col in range(np.uint64(best.shape[1])):
+            at = col * np.uint64(step)
+            source = np.uint32(done_from[at] + np.int64(at))
+            best[row, col] = done[at]
+            sources[row, col, 0], sources[row, col, 1] = source, line_from[source]
+
+
 @kernel()
 def transform_maps(
     maps: Array, springs: Array, firsts: Array, step: int, best: Array, sources: Array
 ) -> None:
-    """Transform (n, rows, cols) maps: along rows, then along columns.
+    """Transform C-contiguous (n, rows, cols) maps, in one direction and then in the other.
 
     Map i is read off from position `firsts[i]` on, into `best[i]` and `sources[i]` (x, y last).
     """
@@ -87,9 +162,15 @@ def transform_maps(
     along_rows = np.empty((cols, maps.shape[1]), best.dtype)
     source_x, source_y = np.empty(along_rows.shape, np.int32), np.empty((rows, cols), np.int32)
     for index in range(len(maps)):
-        a_x, b_x, a_y, b_y = springs[index]
-        transform_lines(maps[index], a_x, b_x, firsts[index, 0], step, along_rows, source_x)
-        transform_lines(along_rows, a_y, b_y, firsts[index, 1], step, best[index], source_y)
+        (a_x, b_x, a_y, b_y), (x, y), values = springs[index], firsts[index], maps[index]
+        lead = _lead(values) if values.shape[1] >= LANES else np.inf
+        across = _costs(a_x, b_x, lead, x, x + step * (cols - 1), values.shape[1], best)
+        down = _costs(a_y, b_y, lead, y, y + step * (rows - 1), values.shape[0], best)
+        if len(across) and len(down):
+            _try_all(values, across, down, firsts[index], step, best[index], sources[index])
+            continue
+        transform_lines(values, a_x, b_x, x, step, along_rows, source_x)
+        transform_lines(along_rows, a_y, b_y, y, step, best[index], source_y)
         for row in range(rows):
             for col in range(cols):
                 sources[index, row, col, 0] = source_x[col, np.uint32(source_y[row, col])]

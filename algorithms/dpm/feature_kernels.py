@@ -15,6 +15,52 @@ _HALF = np.float32(0.5)
 
 
 @kernel()
+def _overlaps(old: int, new: int) -> tuple[Array, Array]:
+    """Give the first old pixel under each new one, and the shares of it and of the next three."""
+    width = 1 / (new / old)
+    firsts, shares = np.empty(new, np.uint32), np.empty((new, 4), np.float32)
+    for pixel in range(new):
+        start = pixel * width
+        firsts[pixel] = min(int(start), old - 4)
+        for tap in range(4):
+            place = firsts[pixel] + tap
+            overlap = min(start + width, place + 1) - max(start, place)
+            shares[pixel, tap] = overlap / min(width, old - start) if overlap > 1e-3 else 0
+    return firsts, shares
+
+
+@kernel()
+def shrink(planes: Array, out: Array) -> None:
+    """OpenCV's `INTER_AREA`, sum for sum. Sides of 4 or more shrink by a factor of 3 or less."""
+    lefts, across = _overlaps(planes.shape[2], out.shape[2])
+    tops, down = _overlaps(planes.shape[1], out.shape[1])
+    lines, one = (
+        np.empty((4, out.shape[2]), np.float32),
+        np.uint64(1),
+    )  # The last four rows, shrunk.
+    for colour in range(len(planes)):
+        ready = 0
+        for row, top in enumerate(tops):
+            for source in range(ready, top + 4):
+                old, line = planes[colour, source], lines[source % 4]
+                for x in range(np.uint64(len(line))):
+                    at = np.uint64(lefts[x])
+                    total = old[at] * across[x, 0] + old[at + one] * across[x, 1]
+                    total += old[at + one + one] * across[x, 2]
+                    line[x] = total + old[at + one + one + one] * across[x, 3]
+            ready, new = top + 4, out[colour, row]
+            a, b, c, d = (
+                lines[top % 4],
+                lines[(top + 1) % 4],
+                lines[(top + 2) % 4],
+                lines[ready % 4 - 1],
+            )
+            for_a, for_b, for_c, for_d = down[row]
+            for x in range(np.uint64(len(new))):
+                new[x] = a[x] * for_a + b[x] * for_b + c[x] * for_c + d[x] * for_d
+
+
+@kernel()
 def gradients(planes: Array, magnitude: Array, direction: Array) -> None:
     """From (3, rows, cols) colours, fill in the inner pixels of both (rows, cols) outputs."""
     cols = planes.shape[2] - 2

@@ -98,6 +98,10 @@ def level_planes(image: Array, pyramid: Pyramid, index: int) -> Array:
 
 def resized(planes: Array, size: tuple[int, int]) -> Array:
     out = np.empty((len(planes), size[1], size[0]), np.float32)
+    factors = np.divide(planes.shape[:0:-1], size)
+    if min(size) >= 4 and factors.min() >= 1 and factors.max() <= 3 and (factors % 1).any():
+        feature_kernels.shrink(planes, out)  # OpenCV is quick only at whole factors.
+        return out
     for plane, target in zip(planes, out, strict=True):
         cv2.resize(plane, size, target, interpolation=cv2.INTER_AREA)
     return out

@@ -1,84 +1,129 @@
 """The compiled cross-correlation, where DPM does most of its arithmetic.
 
-Six filters meet a run of neighbouring positions at a time, so that all the sums stay in the
-processor's vector registers. Numba's loops cannot ask for that, so the innermost one is written
-with LLVM's vector type. `anatomy.py` does the same for one window with a plain dot product.
+Down the columns it uses Winograd's minimal filtering, F(3, 6): eight mixtures of the map's rows
+meet eight mixtures of six filter rows, and mixing the products gives three rows of responses, in
+8 multiplications where the plain way takes 18. A taller filter is several segments of six rows.
+`anatomy.py` gives the same for one window with a plain dot product.
 """
 
-from typing import Any
+from typing import NamedTuple
 
-from llvmlite import binding, ir
-from numba import types
-from numba.core import cgutils, config
-from numba.extending import intrinsic
+import numpy as np
 
 from algorithms.pipeline import Array
 from algorithms.pipeline.kernels import kernel
+from algorithms.pipeline.lanes import LANES, load, multiply_add, spread, store
 
 GROUP = 6  # filters at a time
-_CPU = config.CPU_FEATURES
-_WIDE = "+avx512f" in (binding.get_host_cpu_features().flatten() if _CPU is None else _CPU)
-LANES = 64 if _WIDE else 16  # positions at a time: 24 of 32 registers, or 12 of 16
+TILE, SEGMENT, MIXTURES = 3, 6, 8
+_RUN = (
+    64 if LANES == 16 else 16
+)  # Positions at a time: the sums fill 24 of 32 registers, or 12 of 16.
+_CHUNK = 640  # Positions whose mixtures are held at once, in the processor's cache.
 
 
-def _emit_run(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-    """out[f, i] = Σ over taps t of weights[t, f] · cells[start + offsets[t] + i], for i < LANES."""
-    cells, offsets, weights, out = (
-        context.make_array(kind)(context, builder, value)
-        for kind, value in zip(signature.args[:4], arguments[:4], strict=True)
-    )
-    start = arguments[4]
-    vector = ir.VectorType(ir.FloatType(), LANES)
-    multiply_add = cgutils.get_or_insert_function(
-        builder.module, ir.FunctionType(vector, [vector] * 3), f"llvm.fmuladd.v{LANES}f32"
-    )
-    everywhere = ir.Constant(ir.VectorType(ir.IntType(32), LANES), None)
-
-    def run_at(array: Any, offset: Any) -> Any:
-        first = builder.gep(array.data, [builder.add(start, offset)])
-        return builder.bitcast(first, vector.as_pointer())
-
-    sums = [cgutils.alloca_once_value(builder, vector(None)) for _ in range(GROUP)]
-    with cgutils.for_range(builder, offsets.nitems) as tap:
-        offset = builder.load(builder.gep(offsets.data, [tap.index]))
-        values = builder.load(run_at(cells, offset), align=4)
-        tap_weights = builder.gep(weights.data, [builder.mul(tap.index, start.type(GROUP))])
-        for member, total in enumerate(sums):
-            weight = builder.load(builder.gep(tap_weights, [start.type(member)]))
-            weight = builder.insert_element(vector(None), weight, ir.IntType(32)(0))
-            weight = builder.shuffle_vector(weight, weight, everywhere)
-            builder.store(builder.call(multiply_add, [weight, values, builder.load(total)]), total)
-    row_length = builder.extract_value(out.shape, 1)
-    for member, total in enumerate(sums):
-        row = builder.mul(row_length, start.type(member))
-        builder.store(builder.load(total), run_at(out, row), align=4)
+def _powers(count: int) -> Array:
+    """Give (8, count): what evaluates a polynomial at seven small numbers, and at infinity."""
+    return np.r_[np.vander([0, 1, -1, 2, -2, 0.5, -0.5], count, True), np.eye(count)[-1:]]
 
 
-def _type_run(context: Any, cells: Any, offsets: Any, weights: Any, out: Any, start: Any) -> Any:
-    return types.void(cells, offsets, weights, out, types.intp), _emit_run
+FILTER_MIX = _powers(SEGMENT)
+_MAP_MIX = np.linalg.inv(_powers(MIXTURES)).T.astype(np.float32, order="C")
+_PRODUCT_MIX = _powers(TILE).T.astype(np.float32, order="C")
 
 
-_run = intrinsic(_type_run)
+class _Rows(NamedTuple):
+    values: Array
+    first: int  # Where the first row starts in `values.flat`,
+    apart: int  # and each further one.
+    number: int
+
+
+@kernel(inline="always")
+def _mix_run(source: _Rows, shares: Array, target: _Rows, x: int, count: int) -> None:
+    values, at, apart, last = source.values, source.first + x, source.apart, source.number - 1
+    a, b = load(values, at, count), load(values, at + min(1, last) * apart, count)
+    c = load(values, at + min(2, last) * apart, count)
+    d = load(values, at + min(3, last) * apart, count)
+    e = load(values, at + min(4, last) * apart, count)
+    f = load(values, at + min(5, last) * apart, count)
+    g = load(values, at + min(6, last) * apart, count)
+    h = load(values, at + min(7, last) * apart, count)
+    for row in range(target.number):
+        own = shares[row]
+        total = a * own[0] + b * own[1] + c * own[2] + d * own[3]
+        total = total + (e * own[4] + f * own[5] + g * own[6] + h * own[7])
+        store(target.values, target.first + x + row * target.apart, total)
+
+
+@kernel(_nrt=False, fastmath={"contract"})
+def _mix(source: _Rows, shares: Array, target: _Rows, length: int) -> None:
+    """Multiply eight rows by a matrix. Any that are missing cancel out, so the last stands in."""
+    if length < LANES:
+        for x in range(length):
+            _mix_run(source, shares, target, x, 1)
+    else:
+        for x in range(0, length, LANES):
+            _mix_run(source, shares, target, min(x, length - LANES), LANES)
+
+
+@kernel(_nrt=False)
+def _multiply(values: Array, offsets: Array, weights: Array, count: int, out: Array) -> None:
+    """out[g, f, i] = Σ over taps t of weights[g, t, f] · values.flat[offsets[t] + i]."""
+    for start in range(0, count, _RUN):
+        for group in range(len(weights)):
+            a = b = c = d = e = f = spread(np.float32(0), _RUN)
+            for tap in range(len(offsets)):
+                run, own = load(values, start + offsets[tap], _RUN), weights[group, tap]
+                a, b = multiply_add(run, own[0], a), multiply_add(run, own[1], b)
+                c, d = multiply_add(run, own[2], c), multiply_add(run, own[3], d)
+                e, f = multiply_add(run, own[4], e), multiply_add(run, own[5], f)
+            at, apart = group * GROUP * out.shape[1] + start, out.shape[1]
+            store(out, at, a)
+            store(out, at + apart, b)
+            store(out, at + 2 * apart, c)
+            store(out, at + 3 * apart, d)
+            store(out, at + 4 * apart, e)
+            store(out, at + 5 * apart, f)
 
 
 @kernel()
 def correlate(
-    cells: Array, offsets: Array, weights: Array, out: Array, first: int, last: int
-) -> None:
-    """Fill `out[:, :, first:last]`, where `out` is (groups, 6, positions).
+    cells: Array, weights: Array, width: int, top: int, bottom: int, left: int, right: int,
+    out: Array,
+) -> None:  # fmt: skip
+    """Fill `out[:, top:bottom, left:right]` with the responses of filters `width` cells wide.
 
-    `cells` is a flattened feature map, `offsets` (taps,) says where each weight's value lies
-    relative to the position, and `weights` is (groups, taps, 6).
+    `weights` is (8, groups, taps, 6), with the taps by channel, then segment, then column.
     """
-    if last - first < LANES:
-        for group in range(len(weights)):
-            for member in range(GROUP):
-                for position in range(first, last):
-                    total = 0.0
-                    for tap in range(len(offsets)):
-                        total += weights[group, tap, member] * cells[position + offsets[tap]]
-                    out[group, member, position] = total
-        return
-    for start in range(first, last, LANES):
-        for group in range(len(weights)):
-            _run(cells, offsets, weights[group], out[group], min(start, last - LANES))
+    channels, rows, cols = cells.shape
+    segments, pitch = weights.shape[2] // (channels * width), right - left + width - 1
+    chunk, beyond = max(_CHUNK // pitch, 1), (segments - 1) * SEGMENT // TILE  # in tiles
+    length = ((chunk + beyond) * pitch + width) // _RUN * _RUN + 2 * _RUN + LANES
+    mixed = np.zeros((MIXTURES, channels, length), np.float32)
+    products = np.empty((MIXTURES, weights.shape[1] * GROUP, length), np.float32)
+    offsets = np.empty(weights.shape[2], np.int64)
+    for tap in range(len(offsets)):
+        down = tap // width % segments * SEGMENT // TILE
+        offsets[tap] = tap // (segments * width) * length + down * pitch + tap % width
+    for first in range(top, bottom, chunk * TILE):
+        tiles = min(chunk, -(-(bottom - first) // TILE))
+        for channel in range(channels):
+            for tile in range(tiles + beyond):
+                row = min(first + tile * TILE, rows - 1)
+                source = _Rows(cells, (channel * rows + row) * cols + left, cols, rows - row)
+                target = _Rows(mixed, channel * length + tile * pitch, channels * length, MIXTURES)
+                _mix(source, _MAP_MIX, target, pitch)
+        for mixture in range(MIXTURES):
+            _multiply(mixed[mixture], offsets, weights[mixture], tiles * pitch, products[mixture])
+        for number in range(len(out)):
+            for tile in range(tiles):
+                row, (_, height, apart) = first + tile * TILE, out.shape
+                source = _Rows(products, number * length + tile * pitch, products[0].size, MIXTURES)
+                at = (number * height + row) * apart + left
+                _mix(
+                    source,
+                    _PRODUCT_MIX,
+                    _Rows(out, at, apart, min(bottom - row, TILE)),
+                    right - left,
+                )

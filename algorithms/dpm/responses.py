@@ -9,7 +9,7 @@ from algorithms.dpm import response_kernels
 from algorithms.dpm.features import FeatureMap, Features
 from algorithms.dpm.model import CHANNELS, OUTSIDE, Filters
 from algorithms.dpm.pyramid import Grid, Pyramid
-from algorithms.dpm.response_kernels import GROUP
+from algorithms.dpm.response_kernels import FILTER_MIX, GROUP, MIXTURES, SEGMENT
 from algorithms.pipeline import Array, Key, parallel_map
 
 
@@ -28,17 +28,21 @@ RESPONSES = Key[Responses]("responses")
 class Bank:
     """Filters laid out for the kernel. Smaller ones are filled up with zeros."""
 
-    weights: Array  # (groups, 32, rows, cols, 6) float32
-    count: int
+    weights: Array  # (8, groups, taps, 6) float32: the mixtures of their rows
+    size: tuple[int, int]  # rows, cols
+    outside: Array  # (filters,) the response to padding alone
 
     @classmethod
     def of(cls, filters: Sequence[Array]) -> "Bank":
-        rows, cols = np.max([(1, 1), *(each.shape[:2] for each in filters)], axis=0)
-        weights = np.zeros((-(-len(filters) // GROUP), CHANNELS, rows, cols, GROUP), np.float32)
-        for index, each in enumerate(filters):
-            target = weights[index // GROUP, :, : each.shape[0], : each.shape[1], index % GROUP]
-            target[...] = np.moveaxis(each, -1, 0)
-        return cls(weights, len(filters))
+        rows, cols = np.max([(1, 1), *(each.shape[:2] for each in filters)], axis=0).tolist()
+        groups, segments = -(-len(filters) // GROUP), -(-rows // SEGMENT)
+        padded = np.zeros((groups * GROUP, segments * SEGMENT, cols, CHANNELS))
+        for target, each in zip(padded, filters, strict=False):
+            target[: each.shape[0], : each.shape[1]] = each
+        cut = padded.reshape(groups, GROUP, segments, SEGMENT, cols, CHANNELS)
+        weights = np.einsum("mr,gfsrxc->mgcsxf", FILTER_MIX, cut).astype(np.float32, order="C")
+        weights = weights.reshape(MIXTURES, groups, CHANNELS * segments * cols, GROUP)
+        return cls(weights, (rows, cols), padded[: len(filters), ..., OUTSIDE].sum(axis=(1, 2)))
 
 
 def filter_responses(pyramid: Pyramid, features: Features, filters: Filters) -> Responses:
@@ -71,26 +75,24 @@ def root_responses(features: FeatureMap, bank: Bank, roots: Grid) -> Array:
 
 def correlate(cells: Array, bank: Bank) -> Array:
     """Give (filters, rows, cols): every position at which the filters lie wholly on the map."""
-    groups, _, height, width, _ = bank.weights.shape
-    rows, cols = cells.shape[1] - height + 1, cells.shape[2] - width + 1
-    if not groups:
-        return np.zeros((0, rows, cols), np.float32)
-    pitch = cells.shape[2]
-    channel, down, across = np.ogrid[:CHANNELS, :height, :width]
-    offsets = ((channel * cells.shape[1] + down) * pitch + across).ravel()
+    rows, cols = np.subtract(cells.shape[1:], bank.size) + 1
+    out = np.empty((len(bank.outside), rows, cols), np.float32)
+    inside = cells[OUTSIDE] == 0  # Positions that see only padding all have the same response.
+    top, bottom = _reaching(inside.any(axis=1), bank.size[0])
+    left, right = _reaching(inside.any(axis=0), bank.size[1])
+    for margin in (out[:, :top], out[:, bottom:], out[..., :left], out[..., right:]):
+        margin[:] = bank.outside[:, None, None]
+    if out[:, top:bottom, left:right].size:
+        cells = np.ascontiguousarray(cells)
+        response_kernels.correlate(cells, bank.weights, bank.size[1], top, bottom, left, right, out)
+    return out
 
-    # Rows of positions that see only padding all have the same response.
-    inside = np.flatnonzero((cells[OUTSIDE] == 0).any(axis=1))
-    top = max(inside.min(initial=rows) - height + 1, 0)
-    bottom = max(min(inside.max(initial=0) + 1, rows), top)
-    out = np.empty((groups * GROUP, rows, pitch), np.float32)
-    out[:, :top] = out[:, bottom:] = bank.weights[:, OUTSIDE].sum(axis=(1, 2)).reshape(-1, 1, 1)
-    response_kernels.correlate(
-        cells.ravel(),
-        offsets.astype(np.intp),
-        bank.weights.reshape(groups, -1, GROUP),
-        out.reshape(groups, GROUP, -1),
-        int(top * pitch),
-        int((bottom - 1) * pitch + cols),
+
+def _reaching(inside: Array, side: int) -> tuple[int, int]:
+    """Give the first position, and the end, of those at which a filter covers a cell `inside`."""
+    places, count = np.flatnonzero(inside), len(inside) - side + 1
+    return (
+        (max(int(places[0]) - side + 1, 0), min(int(places[-1]) + 1, count))
+        if len(places)
+        else (0, 0)
     )
-    return out[: bank.count, :, :cols]

@@ -25,7 +25,7 @@ def measure():
         own = sources | {"picture": Source.of(picture)}
         return partial(detect, own), partial(hog.detectMultiScale, picture)
 
-    yield from at_both_sizes("DPM, six components", "OpenCV's HOG scan", pair, 4, repeats=9)
+    yield from at_both_sizes("DPM, six components", "OpenCV's HOG scan", pair, 2, repeats=9)
 
     run = detect()
     times = side_by_side(lambda: run.changed({"stiffness": 2})["result"], detect)

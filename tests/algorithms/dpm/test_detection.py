@@ -1,15 +1,17 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from scipy.signal import correlate as scipy_correlate
+from scipy.signal import fftconvolve
 from skimage import data
 from sklearn.decomposition import PCA
 
 from algorithms.boxes import iou
 from algorithms.dpm.anatomy import Window, dissect
 from algorithms.dpm.cell import normalised_cells, principal_components
-from algorithms.dpm.features import colour_planes, gradient_field
+from algorithms.dpm.features import colour_planes, gradient_field, resized
 from algorithms.dpm.files import read_model
 from algorithms.dpm.method import METHOD
 from algorithms.dpm.model import mirror
@@ -90,6 +92,25 @@ def test_responses_are_scipys_correlation(shape):
     filters = list(rng.normal(size=(7, 3, 4, 32)))
     expected = [scipy_correlate(cells, np.moveaxis(each, -1, 0), "valid")[0] for each in filters]
     np.testing.assert_allclose(correlate(cells, Bank.of(filters)), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("size", [(1, 1), (6, 6), (7, 2), (15, 5)])
+def test_tall_filters_on_a_padded_map_are_scipys_correlation_too(size):
+    rng = np.random.default_rng(0)
+    cells = np.pad(rng.random((32, 31, 50), np.float32) * 0.4, ((0, 0), (17, 4), (8, 9)))
+    cells[31] = ~cells.any(axis=0)
+    filters = list(rng.normal(scale=0.1, size=(2, *size, 32)))
+    expected = [fftconvolve(cells, np.flip(np.moveaxis(f, -1, 0)), "valid")[0] for f in filters]
+    np.testing.assert_allclose(correlate(cells, Bank.of(filters)), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_shrinking_is_opencvs(seed):
+    rng = np.random.default_rng(seed)
+    planes = rng.integers(0, 256, (3, *rng.integers(4, 90, 2))).astype(np.float32)
+    size = tuple(round(side / rng.uniform(1, 3)) for side in planes.shape[:0:-1])
+    expected = [cv2.resize(plane, size, interpolation=cv2.INTER_AREA) for plane in planes]
+    np.testing.assert_allclose(resized(planes, size), expected, atol=1e-4)
 
 
 @pytest.mark.parametrize("stiffness", [0.05, 1, 30])

@@ -3,6 +3,8 @@ import pytest
 from scipy.ndimage import distance_transform_edt
 
 from algorithms.dpm.distance import build_envelope, distance_transform, lowest, parabolas
+from algorithms.dpm.pyramid import Grid
+from algorithms.dpm.scoring import spread_level
 
 
 def brute_force(response, spring):
@@ -24,6 +26,23 @@ def test_equals_brute_force(seed):
     y, x = np.indices(response.shape)
     chosen = choices[y, x, result.sources[..., 1], result.sources[..., 0]]
     np.testing.assert_allclose(chosen, result.values, atol=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_every_second_anchor_equals_brute_force_also_off_the_map(seed):
+    rng = np.random.default_rng(seed)
+    response = rng.normal(size=rng.integers((1, 10), 45)).astype(np.float32)
+    spring = np.array([10 ** rng.uniform(-3, 1), rng.normal() / 9, 10 ** rng.uniform(-3, 1), 0.1])
+    anchor, roots = rng.integers(-6, 7, 2), Grid(0, 0, response.shape[1] // 2, 9)
+    found = spread_level(response[None], np.zeros(2, int), roots, anchor[None, None], spring)
+    dx, dy = (
+        np.moveaxis(2 * roots.positions() + anchor, -1, 0)[..., None, None]
+        - (np.indices(response.shape)[::-1, None, None])
+    )
+    choices = response - (spring[0] * dx**2 + spring[1] * dx + spring[2] * dy**2 + spring[3] * dy)
+    x, y = np.moveaxis(found.sources[0, 0], -1, 0)
+    for gains in (found.gains[0, 0], choices[*np.indices(x.shape), y, x]):
+        np.testing.assert_allclose(gains, choices.max(axis=(2, 3)), 1e-6, 1e-5)
 
 
 def test_is_scipys_euclidean_transform_for_a_mask():
