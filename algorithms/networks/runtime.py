@@ -16,6 +16,8 @@ def open_session(graph: bytes, *, fixed_size: bool, alone: bool = False) -> Any:
         options.add_session_config_entry("session.force_spinning_stop", "1")
     else:  # Idle threads that spin would take the cores from NumPy, which runs the heads.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        # Work is claimed in small pieces, so that a thread that shares its core holds nobody up.
+        options.add_session_config_entry("session.dynamic_block_base", "4")
     options.log_severity_level = 4  # Whatever goes wrong is raised too.
     options.enable_mem_pattern = fixed_size  # It keeps a block of memory for every size of picture.
     return onnxruntime.InferenceSession(

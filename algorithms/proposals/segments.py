@@ -6,6 +6,8 @@ holds inside, plus scale / size. So a larger scale gives larger regions.
 """
 
 from dataclasses import dataclass
+from functools import partial
+from itertools import product
 
 import cv2
 import numpy as np
@@ -51,15 +53,16 @@ def segment_picture(
         image = cv2.cvtColor(image, cv2.COLOR_GRAY2RGB)
     channels = {space: in_colour_space(image, space) for space in colour_spaces.split("+")}
 
-    def at_every_scale(space: str) -> list[Segmentation]:
-        edges = sorted_edges(channels[space], smoothing)
-        found = []
-        for scale in (segment_scale << doubling for doubling in range(scales)):
-            labels = kernels.join_pixels(*edges, size[0] * size[1], float(scale), scale)
-            found.append(Segmentation(space, scale, labels.reshape(size[::-1]), labels.max() + 1))
-        return found
+    in_order = parallel_map(partial(sorted_edges, smoothing=smoothing), channels.values())
+    edges = dict(zip(channels, in_order, strict=True))
 
-    segmentations = tuple(one for some in parallel_map(at_every_scale, channels) for one in some)
+    def segment(job: tuple[str, int]) -> Segmentation:
+        space, scale = job
+        labels = kernels.join_pixels(*edges[space], size[0] * size[1], float(scale), scale)
+        return Segmentation(space, scale, labels.reshape(size[::-1]), labels.max() + 1)
+
+    jobs = product(channels, [segment_scale << doubling for doubling in range(scales)])
+    segmentations = tuple(parallel_map(segment, jobs))
     return Segments(image, np.tile(np.divide(prepared.size, size), 2), channels, segmentations)
 
 

@@ -2,6 +2,8 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
+import algorithms  # noqa: F401  Before NumPy, as in the window and the commands.
+
 print("| Work | Beside | Ours | Theirs | Ratio | Target |\n| --- | --- | --- | --- | --- | --- |")
 for path in sorted(Path(__file__).parent.glob("bench_*.py")):
     if sys.argv[1:] and path.stem.removeprefix("bench_") not in sys.argv[1:]:
