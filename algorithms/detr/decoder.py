@@ -25,6 +25,7 @@ def decode(
     encoded: Encoded, positions: Positions, model: Detr, *, self_attention: bool = True
 ) -> Decoded:
     """The queries start as zeros: they differ only by their learned codes."""
+    model = model.in_precision(encoded.precision)
     picture = encoded.memory.reshape(-1, WIDTH), positions.code.reshape(-1, WIDTH)
     codes = model.weights["query_position_embeddings.weight"]
     queries = np.zeros_like(codes)

@@ -8,6 +8,7 @@ from algorithms.detr.attention import Heads, attend, attention_weights, feed_for
 from algorithms.detr.model import LAYERS, WIDTH, Detr
 from algorithms.detr.position import Positions
 from algorithms.networks.features import Features
+from algorithms.networks.precision import FLOAT32
 from algorithms.pipeline import Array, Key, checkpoint
 
 
@@ -17,6 +18,7 @@ class Encoded:
     # Attention grows with the square of the cells, so it is worked out again from these.
     queries: Array  # (6, 8, cells, 32)
     keys: Array  # (6, 8, cells, 32)
+    precision: str = FLOAT32
 
     def attention(self, layer: int, row: int, col: int) -> Array:
         """Give the (8, rows, cols) weights with which one cell's heads read all cells."""
@@ -32,7 +34,7 @@ def encode(
     features: Features, positions: Positions, model: Detr, *, heads: Heads | None = None
 ) -> Encoded:
     """Make each cell a token of 256 numbers, and let the tokens exchange what they hold."""
-    last = features.maps["c5"]
+    model, last = model.in_precision(features.precision), features.maps["c5"]
     tokens = model.linear("input_projection", last.reshape(-1, last.shape[2]))
     code = positions.code.reshape(-1, WIDTH)
     queries, keys = [], []
@@ -42,4 +44,5 @@ def encode(
         tokens = feed_forward(model, layer, attended.tokens)
         queries.append(attended.queries)
         keys.append(attended.keys)
-    return Encoded(tokens.reshape(positions.code.shape), np.array(queries), np.array(keys))
+    memory = tokens.reshape(positions.code.shape)
+    return Encoded(memory, np.array(queries), np.array(keys), features.precision)

@@ -1,6 +1,7 @@
 """The published DETR with a ResNet-50, read from its safetensors file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from safetensors import safe_open
@@ -8,6 +9,8 @@ from safetensors import safe_open
 from algorithms.formats.files import naming
 from algorithms.networks.coco_classes import COCO_CLASSES
 from algorithms.networks.heads import Head
+from algorithms.networks.int8.layers import Int8Weights, to_bytes, whole_matrix
+from algorithms.networks.layers import Weights
 from algorithms.networks.weights import BACKBONES, read_tensors
 from algorithms.pipeline import Array, InputError, Key, Models
 
@@ -22,7 +25,16 @@ NORM_EPSILON = 1e-5
 class Detr(Head):
     """`weights` keep the file's names, less `model.`, and its (outputs, inputs) matrices."""
 
+    def in_precision(self, precision: str) -> "Detr":
+        return replace(self, weights=self.weights_in(precision))
+
+    @cached_property
+    def _int8_weights(self) -> Weights:
+        return Int8Weights(self.weights, outputs_first=True)
+
     def linear(self, name: str, tokens: Array) -> Array:
+        if whole := whole_matrix(self.weights, name):
+            return whole(to_bytes(tokens))
         matrix = self.weights[f"{name}.weight"]
         outputs = tokens @ matrix.reshape(len(matrix), -1).T
         outputs += self.weights[f"{name}.bias"]

@@ -1,10 +1,11 @@
 """What a detector spends on one picture: the candidates that it examines, and time."""
 
+import statistics
 from dataclasses import dataclass
 
 from algorithms.boxes.result import RESULT
 from algorithms.boxes.scored import ScoredBoxes
-from algorithms.pipeline import Cache, Method, Run, Source, Step, report_progress
+from algorithms.pipeline import Cache, Method, Run, Settings, Source, Step, report_progress
 
 FEWEST_RUNS, MOST_RUNS = 2, 5
 _PATIENCE = 2.0  # s of running, after which the fewest runs will do
@@ -48,6 +49,20 @@ def time_method(method: Method, picture: Source) -> Cost:
         report_progress(done / MOST_RUNS, f"run {done + 1}")
         costs.append(cost_of(Run(method, sources, cache=Cache(budget=0))))
     return min(costs, key=lambda cost: cost.total)
+
+
+def speed_up(run: Run, before: Settings, after: Settings) -> float:
+    """Say how many times as fast a run is with one change of settings as with another.
+
+    They take turns with nothing cached, so that other work on the machine slows both alike.
+    """
+    fresh = Run(run.method, run.sources, run.settings, Cache(budget=0))
+    turns: list[list[float]] = []
+    while len(turns) < MOST_RUNS:
+        if len(turns) >= FEWEST_RUNS and sum(map(sum, turns)) > _PATIENCE:
+            break
+        turns.append([fresh.changed(changes).total_seconds() for changes in (before, after)])
+    return statistics.median(slow / fast for slow, fast in turns)
 
 
 def _examined(run: Run, step: Step) -> tuple[int, str] | None:

@@ -140,7 +140,11 @@ def run_sweep(
 def write_csv(path: Path, sweep: Sweep, measure: str = "map") -> None:
     """Users' labels only follow "ap ", and other text that could start a formula gets a '."""
     labels = next(point.ap for point in sweep.points if not point.problem)
-    header = [*sweep.points[0].settings, *MEASURES, "seconds", "pareto"]
+    # The parameter `precision` would otherwise share a column with the measure.
+    columns = {
+        name: f"set {name}" if name in MEASURES else name for name in sweep.points[0].settings
+    }
+    header = [*columns.values(), *MEASURES, "seconds", "pareto"]
     header += [*(f"ap {label}" for label in labels), "problem", "format_version"]
     front = sweep.front(measure)
     with (
@@ -151,7 +155,7 @@ def write_csv(path: Path, sweep: Sweep, measure: str = "map") -> None:
         writer.writeheader()
         for at, point in enumerate(sweep.points):
             row = {
-                **point.settings,
+                **{columns[name]: value for name, value in point.settings.items()},
                 **point.figures,
                 "pareto": at in front,
                 "problem": point.problem,

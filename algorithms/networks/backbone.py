@@ -6,15 +6,17 @@ cells are 4, 8, 16 and 32 pixels apart.
 """
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 
+from algorithms.networks.colours import COLOUR_SPREAD, MEAN_COLOUR, on_mean_colour
+from algorithms.networks.precision import FLOAT32, INT8
 from algorithms.networks.runtime import open_session
 from algorithms.networks.weights import BACKBONES, read_tensors
 from algorithms.pipeline import Array
@@ -22,9 +24,6 @@ from algorithms.pipeline.clock import pause_clock, resume_clock
 from algorithms.pipeline.parameters import unknown
 from algorithms.pipeline.picture import as_rgb
 
-# ImageNet's mean colour and its spread, in grey levels. All backbones expect them taken out.
-MEAN_COLOUR = np.array([0.485, 0.456, 0.406], np.float32) * 255
-COLOUR_SPREAD = np.array([0.229, 0.224, 0.225], np.float32) * 255
 COARSEST_STRIDE = 32
 LONG_OVER_SHORT = 5 / 3  # The long side is held to this many `short_side`s, as in Fast R-CNN.
 
@@ -77,24 +76,28 @@ def find_layer(backbone: str, name: str) -> Layer:
     return known[name]
 
 
-def run_backbone(backbone: str, pictures: Array, names: Sequence[str]) -> list[Array]:
-    """Give the named layers, each (n, rows, cols, channels), for (n, rows, cols, 3) RGB."""
-    return run_graph(backbone, pictures, [find_layer(backbone, name).name for name in names])
+def run_backbone(
+    backbone: str, pictures: Array, names: Sequence[str], precision: str = FLOAT32
+) -> list[Array]:
+    """Give the named layers, each (n, rows, cols, channels), for (n, rows, cols, 3) RGB.
+
+    They are float32 in either precision: in int8, the values that the run's bytes stand for.
+    """
+    outputs = [find_layer(backbone, name).name for name in names]
+    return run_graph(backbone, pictures, outputs, precision)
 
 
-def run_graph(backbone: str, pictures: Array, outputs: Sequence[str]) -> list[Array]:
+def run_graph(
+    backbone: str, pictures: Array, outputs: Sequence[str], precision: str = FLOAT32
+) -> list[Array]:
     """The same, by the graph's own names, which also reach inside a block."""
     pause_clock()  # Loading the weights, once, is no part of a step's time.
     with _opening:
-        session = _session(backbone, BACKBONES[backbone].path, frozenset(outputs))
+        network = _network(backbone, BACKBONES[backbone].path, frozenset(outputs), precision)
     resume_clock()
-    centred = (pictures.astype(np.float32) - MEAN_COLOUR) / COLOUR_SPREAD
-    import onnxruntime  # It is slow to import, and the session has done so by now.
-
-    options = onnxruntime.RunOptions()
-    if pictures[..., 0].size > _USUAL_PIXELS:  # Or its workspace would stay that large for good.
-        options.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
-    return session.run([f"{name}.out" for name in outputs], {"pictures": centred}, options)
+    if precision == INT8:
+        return network(on_mean_colour(pictures, layers(backbone)[0].field // 2), outputs)
+    return network((pictures.astype(np.float32) - MEAN_COLOUR) / COLOUR_SPREAD, outputs)
 
 
 def network_size(width: int, height: int, short_side: int) -> tuple[int, int]:
@@ -124,13 +127,42 @@ def _efficientnet_layers() -> tuple[Layer, ...]:
     return (*found, Layer("conv_head", COARSEST_STRIDE, found[-1].field))
 
 
-@lru_cache(maxsize=4)
-def _session(backbone: str, path: Path, outputs: frozenset[str]) -> Any:
+def float32_graph(backbone: str, outputs: Sequence[str]) -> bytes:
+    """Give the ONNX file of a backbone, as far as the last layer that `outputs` reach into."""
     from algorithms.networks.efficientnet_graph import efficientnet_graph
     from algorithms.networks.resnet_graph import resnet_graph
 
-    stack = layers(backbone)
-    build, stem = (efficientnet_graph, 1) if backbone == EFFICIENTNET else (resnet_graph, 2)
+    build = efficientnet_graph if backbone == EFFICIENTNET else resnet_graph
+    return build(read_tensors(backbone), _blocks(backbone, outputs), outputs)
+
+
+def _blocks(backbone: str, outputs: Iterable[str]) -> list[tuple[str, int]]:
+    """Give the name and own stride of each layer after the stem that `outputs` need."""
+    stack, stem = layers(backbone), 1 if backbone == EFFICIENTNET else 2
     end = 1 + max(i for i, layer in enumerate(stack) for n in outputs if n.startswith(layer.name))
-    blocks = [(stack[i].name, stack[i].stride // stack[i - 1].stride) for i in range(stem, end)]
-    return open_session(build(read_tensors(backbone), blocks, sorted(outputs)), fixed_size=False)
+    return [(stack[i].name, stack[i].stride // stack[i - 1].stride) for i in range(stem, end)]
+
+
+@lru_cache(maxsize=4)
+def _network(
+    backbone: str, path: Path, outputs: frozenset[str], precision: str
+) -> Callable[[Array, Sequence[str]], list[Array]]:
+    if precision == INT8 and backbone == EFFICIENTNET:
+        from algorithms.networks.int8.efficientnet import Int8EfficientNet
+
+        return Int8EfficientNet(backbone, _blocks(backbone, outputs))
+    graph = float32_graph(backbone, sorted(outputs))
+    if precision == INT8:
+        from algorithms.networks.int8.resnet import int8_graph
+
+        graph = int8_graph(graph, backbone)
+    return partial(_run_session, open_session(graph, fixed_size=False))
+
+
+def _run_session(session: Any, pictures: Array, outputs: Sequence[str]) -> list[Array]:
+    import onnxruntime  # It is slow to import, and the session has done so by now.
+
+    options = onnxruntime.RunOptions()
+    if pictures[..., 0].size > _USUAL_PIXELS:  # Or its workspace would stay that large for good.
+        options.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+    return session.run([f"{name}.out" for name in outputs], {"pictures": pictures}, options)

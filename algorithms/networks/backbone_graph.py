@@ -6,7 +6,7 @@ Pictures come in, and every output goes out, as (pictures, rows, cols, channels)
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import GraphProto, NodeProto, OperatorSetIdProto, TensorProto, helper, numpy_helper
 
 from algorithms.pipeline import Array
 
@@ -37,14 +37,7 @@ class Graph:
         self, source: str, conv: str, norm: str = "", stride: int = 1, depthwise: bool = False
     ) -> str:
         """A convolution. Any batch normalisation that follows it is folded into its weights."""
-        filters = self.tensors[f"{conv}.weight"]  # (outputs, inputs, size, size)
-        if norm:
-            spread = np.sqrt(self.tensors[f"{norm}.running_var"] + BATCH_NORM_EPSILON)
-            gain = self.tensors[f"{norm}.weight"] / spread
-            bias = self.tensors[f"{norm}.bias"] - gain * self.tensors[f"{norm}.running_mean"]
-            filters = filters * gain[:, None, None, None]
-        else:
-            bias = self.tensors[f"{conv}.bias"]
+        filters, bias = folded(self.tensors, conv, norm)
         self.constants += [
             numpy_helper.from_array(filters, f"{conv}.filters"),
             numpy_helper.from_array(bias, f"{conv}.bias"),
@@ -61,6 +54,22 @@ class Graph:
         pictures = helper.make_tensor_value_info("pictures", TensorProto.FLOAT, ["n", "h", "w", 3])
         kept = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in names]
         body = helper.make_graph(self.nodes, title, [pictures], kept, self.constants)
-        opsets = [helper.make_opsetid("", _OPSET)]
-        model = helper.make_model(body, opset_imports=opsets, ir_version=_IR_VERSION)
-        return model.SerializeToString()
+        return model_file(body)
+
+
+def model_file(body: GraphProto, *further: OperatorSetIdProto) -> bytes:
+    opsets = [helper.make_opsetid("", _OPSET), *further]
+    return helper.make_model(body, opset_imports=opsets, ir_version=_IR_VERSION).SerializeToString()
+
+
+def folded(tensors: Mapping[str, Array], conv: str, norm: str = "") -> tuple[Array, Array]:
+    """Give a convolution's filters and bias, with any batch normalisation that follows it."""
+    filters = tensors[f"{conv}.weight"]  # (outputs, inputs, size, size)
+    if norm:
+        spread = np.sqrt(tensors[f"{norm}.running_var"] + BATCH_NORM_EPSILON)
+        gain = tensors[f"{norm}.weight"] / spread
+        bias = tensors[f"{norm}.bias"] - gain * tensors[f"{norm}.running_mean"]
+        filters = filters * gain[:, None, None, None]
+    else:
+        bias = tensors[f"{conv}.bias"]
+    return filters, bias

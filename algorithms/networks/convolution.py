@@ -4,11 +4,12 @@ A convolution is a dense layer on each window, so its weight is (size · size ·
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from algorithms.networks.autodiff import Values, record, value_of
+from algorithms.networks.int8.layers import to_bytes, whole_matrix
 from algorithms.networks.layers import dense
 from algorithms.pipeline import Array
 
@@ -36,7 +37,9 @@ class Window:
 SAME_3X3 = Window(3, padding=1)
 
 
-def patches(maps: Values | Array, window: Window = SAME_3X3, cells: Array | None = None) -> Values:
+def patches(
+    maps: Values | Array, window: Window = SAME_3X3, cells: Array | None = None, outside: int = 0
+) -> Values:
     """Give (..., size, size, channels): what the window sees at each place.
 
     With `cells`, it visits only those places, which are distinct flat indices into the output.
@@ -45,7 +48,7 @@ def patches(maps: Values | Array, window: Window = SAME_3X3, cells: Array | None
     edge, dtype = window.padding, value_of(maps).dtype
     shape = (*batch, rows + 2 * edge, cols + 2 * edge, channels)
     inside = np.s_[..., edge : edge + rows, edge : edge + cols, :]
-    padded = np.zeros(shape, dtype)
+    padded = np.full(shape, outside, dtype) if outside else np.zeros(shape, dtype)
     padded[inside] = value_of(maps)
     seen = window.over(padded)
     down, across = np.s_[:, :] if cells is None else np.divmod(cells, seen.shape[-4])
@@ -68,6 +71,10 @@ def convolve(
     cells: Array | None = None,
 ) -> Values:
     """A convolution, everywhere or only at some flat cells of its output."""
+    if whole_matrix(weights, name):
+        rounded = to_bytes(value_of(maps))
+        codes: Array = patches(rounded.codes, window, cells, outside=rounded.zero)
+        return dense(weights, name, replace(rounded, codes=codes.reshape(*codes.shape[:-3], -1)))
     seen: Values = patches(maps, window, cells)
     return dense(weights, name, seen.reshape(*seen.shape[:-3], window.size**2 * maps.shape[-1]))
 

@@ -7,14 +7,16 @@ output, which makes the file a quarter of the size.
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
 
 from algorithms.formats.archives import read_arrays, write_arrays
 from algorithms.formats.folders import RESOURCES
+from algorithms.networks.int8.layers import Int8Weights
 from algorithms.networks.layers import Weights
+from algorithms.networks.precision import INT8
 from algorithms.networks.weights import BACKBONES, require_backbone
 from algorithms.pipeline import Array, InputError, Key, ModelEntry, Models
 
@@ -29,6 +31,13 @@ class Head:
     backbone: str
     labels: tuple[str, ...]
     weights: Weights
+
+    def weights_in(self, precision: str) -> Weights:
+        return self._int8_weights if precision == INT8 else self.weights
+
+    @cached_property
+    def _int8_weights(self) -> Weights:
+        return Int8Weights(self.weights)
 
 
 MODEL = Key[Head]("model")

@@ -6,10 +6,12 @@ Weights are a plain dictionary: layer `fc6` owns `fc6.weight`, which is (inputs,
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import cast
 
 import numpy as np
 
 from algorithms.networks.autodiff import Values, record, value_of
+from algorithms.networks.int8.layers import Bytes, to_bytes, whole_matrix
 from algorithms.pipeline import Array
 
 Weights = dict[str, Array]
@@ -27,8 +29,12 @@ def new_layer(
     return {f"{name}.weight": weight, f"{name}.bias": np.zeros(outputs, np.float32)}
 
 
-def dense(weights: Mapping[str, Values], name: str, inputs: Values | Array) -> Values:
+def dense(weights: Mapping[str, Values], name: str, inputs: Values | Array | Bytes) -> Values:
     """A fully connected layer on the last axis. On a map, that is a 1x1 convolution."""
+    if whole := whole_matrix(weights, name):
+        rounded = inputs if isinstance(inputs, Bytes) else to_bytes(value_of(inputs))
+        return cast(Values, whole(rounded))
+    assert not isinstance(inputs, Bytes)
     weight, bias = weights[f"{name}.weight"], weights[f"{name}.bias"]
     matrix = value_of(weight)
     rows = value_of(inputs).reshape(-1, len(matrix))

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from algorithms.networks.backbone import MEAN_COLOUR, network_size, resize_to
+from algorithms.networks.backbone import network_size, resize_to
+from algorithms.networks.colours import MEAN_COLOUR
 from algorithms.networks.features import SHORT_SIDE
 from algorithms.pipeline import Array
 from algorithms.pipeline.picture import as_rgb

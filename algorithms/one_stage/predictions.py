@@ -10,6 +10,7 @@ from algorithms.boxes.decoding import decode_offsets
 from algorithms.boxes.scored import ScoredBoxes, too_small
 from algorithms.networks.heads import Head
 from algorithms.networks.layers import Weights, softmax
+from algorithms.networks.precision import FLOAT32
 from algorithms.one_stage.anchors import Anchors
 from algorithms.pipeline import Array, Key, checkpoint
 from algorithms.pipeline.picture import Input
@@ -32,12 +33,13 @@ def read_anchors(
     maps: Sequence[Array],
     anchors: Anchors,
     model: Head,
+    precision: str = FLOAT32,
 ) -> Predictions:
     """Slide a head's predictors over all its maps; move every anchor, and score it."""
-    outputs = []
+    weights, outputs = model.weights_in(precision), []
     for number, (level, values) in enumerate(zip(anchors.levels, maps, strict=True)):
         checkpoint()
-        outputs.append(predict(model.weights, number, values).reshape(level.count, -1))
+        outputs.append(predict(weights, number, values).reshape(level.count, -1))
     # Stored by column, because NumPy is several times slower along many short rows.
     numbers, laid = np.asfortranarray(np.concatenate(outputs)), np.asfortranarray(anchors.boxes)
     offsets, logits = numbers[:, :4] * OFFSET_UNITS, numbers[:, 4:]

@@ -4,13 +4,14 @@ The paper has four offsets for each class. Ours are shared by all classes, which
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic
 
 import numpy as np
 
 from algorithms.networks.autodiff import Values
 from algorithms.networks.heads import Head
+from algorithms.networks.int8.layers import Bytes, in_steps
 from algorithms.networks.layers import dense, relu, softmax
 from algorithms.pipeline import Array, Key, checkpoint
 from algorithms.two_stage.decisions import ClassScores
@@ -50,7 +51,7 @@ def classify_rois(
     for start in range(0, count, BATCH):
         checkpoint()
         some = slice(start, start + BATCH)
-        outputs = run_head(model.weights, grids.pool(shared.values, some))
+        outputs = run_head(model.weights_in(shared.precision), _pooled(shared, grids, some))
         logits[some], offsets[some, 0] = outputs.logits, outputs.offsets * OFFSET_UNITS
     probabilities = softmax(logits)
     offsets = np.broadcast_to(offsets, (count, classes, 4))
@@ -58,7 +59,16 @@ def classify_rois(
     return Softmax(rois.boxes, model.labels, scores, offsets, background, logits)
 
 
-def run_head(weights: Mapping[str, Values], pooled: Values) -> HeadOutputs[Values]:
+def run_head(weights: Mapping[str, Values], pooled: Values | Bytes) -> HeadOutputs[Values]:
     fc6 = relu(dense(weights, "fc6", pooled.reshape(pooled.shape[0], -1)))
     fc7 = relu(dense(weights, "fc7", fc6))
     return HeadOutputs(fc6, fc7, dense(weights, "classes", fc7), dense(weights, "offsets", fc7))
+
+
+def _pooled(shared: SharedMap, grids: PoolingGrids | SampleGrids, some: slice) -> Array | Bytes:
+    """In int8 all RoIs keep the map's own step, so that none's scores depend on the others."""
+    if not shared.rounded:
+        return grids.pool(shared.values, some)
+    if isinstance(grids, PoolingGrids):  # The largest byte stands for the largest value.
+        return replace(shared.rounded, codes=grids.pool(shared.rounded.codes, some))
+    return in_steps(grids.pool(shared.values, some), shared.rounded.step)

@@ -10,6 +10,7 @@ from algorithms.evaluation.targets import NO_TARGETS
 from algorithms.networks.backbone import CHANNELS, run_backbone
 from algorithms.networks.heads import Head
 from algorithms.networks.layers import dense
+from algorithms.networks.precision import FLOAT32
 from algorithms.pipeline import Array, Key, report_progress
 from algorithms.pipeline.picture import Input
 from algorithms.two_stage.decisions import ClassScores
@@ -50,7 +51,7 @@ FEATURES = Key[CropFeatures]("features")
 ROLES = Key[TrainingRoles]("roles")
 
 
-def crop_features(warps: Warps, model: Head) -> CropFeatures:
+def crop_features(warps: Warps, model: Head, *, precision: str = FLOAT32) -> CropFeatures:
     """Run the network on each crop, from scratch. Nearly all of R-CNN's time goes here."""
     count = len(warps.boxes)
     vectors = np.empty((count, feature_count(model.backbone)), np.float32)
@@ -58,7 +59,7 @@ def crop_features(warps: Warps, model: Head) -> CropFeatures:
     offsets = np.empty((*scores.shape, 4))
     for start in range(0, count, BATCH):
         end = min(start + BATCH, count)
-        vectors[start:end] = describe_crops(model.backbone, warps, range(start, end))
+        vectors[start:end] = describe_crops(model.backbone, warps, range(start, end), precision)
         latest = svm_scores(CropFeatures(warps.boxes[start:end], vectors[start:end]), model)
         scores[start:end], offsets[start:end] = latest.scores, latest.offsets
         so_far = ClassScores(warps.boxes[:end], model.labels, scores[:end], offsets[:end])
@@ -66,9 +67,10 @@ def crop_features(warps: Warps, model: Head) -> CropFeatures:
     return CropFeatures(warps.boxes, vectors)
 
 
-def describe_crops(backbone: str, warps: Warps, which: range) -> Array:
+def describe_crops(backbone: str, warps: Warps, which: range, precision: str = FLOAT32) -> Array:
     """Give (n, features). The square root keeps a few strong channels from deciding alone."""
-    maps = run_backbone(backbone, np.array([warps.crop(index) for index in which]), [*GRIDS])
+    crops = np.array([warps.crop(index) for index in which])
+    maps = run_backbone(backbone, crops, [*GRIDS], precision)
     pooled = [_averaged(each, grid) for each, grid in zip(maps, GRIDS.values(), strict=True)]
     return np.sqrt(np.hstack(pooled))
 

@@ -37,7 +37,8 @@ def svm_evidence(vector: Array, model: Head, class_index: int) -> Evidence:
 
 def mix_terms(features: Features, model: Head) -> tuple[Array, Array]:
     """Give what the finer and the coarser stage add to the shared map, before its ReLU."""
-    fine, coarse = (dense(model.weights, f"mix_{s}", features.maps[s]) for s in ("c4", "c5"))
+    weights = model.weights_in(features.precision)
+    fine, coarse = (dense(weights, f"mix_{s}", features.maps[s]) for s in ("c4", "c5"))
     return fine, upsample(coarse)
 
 

@@ -4,6 +4,7 @@ from algorithms.boxes.detections import TRUTH
 from algorithms.boxes.nms import NMS
 from algorithms.boxes.steps import result_step
 from algorithms.networks.heads import MODEL, Head, shipped_head
+from algorithms.networks.precision import PRECISION
 from algorithms.pipeline import Choice, Cutoff, Integer, Method, Real, Step
 from algorithms.pipeline.picture import INPUT, INPUT_STEP
 from algorithms.proposals.ranking import PROPOSALS
@@ -47,7 +48,10 @@ METHOD = Method(
         *search_steps(default=300, most=2000),
         Step(WARPS.made_by(warp_proposals, INPUT, PROPOSALS), _WARP, plain=(plan_warps,)),
         Step(
-            FEATURES.made_by(crop_features, WARPS, MODEL), role="features", plain=(describe_crops,)
+            FEATURES.made_by(crop_features, WARPS, MODEL),
+            (PRECISION,),
+            role="features",
+            plain=(describe_crops,),
         ),
         Step(ROLES.made_by(training_roles, INPUT, WARPS, TRUTH)),
         Step(

@@ -13,7 +13,9 @@ from algorithms.pipeline.kernels import kernel
 def max_pool(values: Array, row_spans: Array, col_spans: Array, pooled: Array) -> None:
     for box, down, across in np.ndindex(pooled.shape[:3]):
         best = pooled[box, down, across]
-        best[:] = -1e30
+        first = values[row_spans[box, down, 0], col_spans[box, across, 0]]
+        for channel in range(len(best)):
+            best[channel] = first[channel]
         for row in range(row_spans[box, down, 0], row_spans[box, down, 1]):
             for col in range(col_spans[box, across, 0], col_spans[box, across, 1]):
                 cell = values[row, col]

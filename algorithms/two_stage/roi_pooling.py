@@ -32,9 +32,9 @@ class PoolingGrids:
     col_spans: Array  # (n, bins, 2)
 
     def pool(self, values: Values, which: slice = slice(None)) -> Values:
-        """Give (rois, bins, bins, channels) from a (rows, cols, channels) float32 map."""
+        """Give (rois, bins, bins, channels) from a (rows, cols, channels) map, float32 or bytes."""
         maps, rows, cols = value_of(values), self.row_spans[which], self.col_spans[which]
-        pooled = np.empty((len(rows), rows.shape[1], cols.shape[1], maps.shape[2]), np.float32)
+        pooled = np.empty((len(rows), rows.shape[1], cols.shape[1], maps.shape[2]), maps.dtype)
         roi_kernels.max_pool(maps, rows, cols, pooled)
 
         def to_winners(gradient: Array) -> Array:

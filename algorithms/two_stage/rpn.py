@@ -79,7 +79,7 @@ def anchors_in_cells(rows: int, cols: int) -> Array:
 
 def score_anchors(shared: SharedMap, model: Head) -> Objectness:
     """Slide a small network over the map: one score and four offsets for every anchor."""
-    logits, offsets = run_rpn(model.weights, shared.values)
+    logits, offsets = run_rpn(model.weights_in(shared.precision), shared.values)
     return Objectness(sigmoid(logits.astype(np.float64)), offsets * OFFSET_UNIT)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from algorithms.boxes import Candidates, clip
 from algorithms.boxes.decoding import centre_and_size
-from algorithms.networks.backbone import MEAN_COLOUR
+from algorithms.networks.colours import MEAN_COLOUR
 from algorithms.pipeline import Array, Key
 from algorithms.pipeline.picture import Input, as_rgb
 

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QBoxLayout, QLineEdit, QMainWindow, QWidget
 
+from algorithms.networks.precision import runs_in_int8
 from algorithms.pipeline.picture import INPUT
 from gui.shell.files import Files
 from gui.shell.heap import trim_heap
@@ -169,5 +170,7 @@ class Frame(QMainWindow):
             if prepared.size != prepared.original_size:
                 cause = "shrunk by max_side" if prepared.shrunk else "scaled"
                 text += ", {} to {} × {}".format(cause, *prepared.size)
+        if runs_in_int8(run):
+            text += "   computed in int8"
         self.about_picture.setText(text)
         self.setWindowTitle("detscope" if self._front else " – ".join(title))

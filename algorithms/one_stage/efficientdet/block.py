@@ -36,7 +36,7 @@ BLOCK = Key[Block]("block")
 def open_block(features: Features) -> Block:
     """Run the backbone as far as one block, and keep what happens inside it."""
     names = BEFORE, f"{NAME}.expanded", f"{NAME}.filtered", NAME, f"{NAME}.gates"
-    batches = run_graph(features.backbone, features.image[None], names)
+    batches = run_graph(features.backbone, features.image[None], names, features.precision)
     narrow, expanded, filtered, output, gates = (batch[0] for batch in batches)
     (filters,) = read_tensors(features.backbone, f"{NAME}.conv_dw.").values()
     return Block(narrow, expanded, filtered, output, filters[:, 0], gates.ravel())

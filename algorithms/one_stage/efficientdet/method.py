@@ -8,6 +8,7 @@ from algorithms.networks.backbone import CHANNELS, EFFICIENTNET
 from algorithms.networks.features import FEATURES, FEATURES_STEP
 from algorithms.networks.heads import MODEL, Head, shipped_head
 from algorithms.networks.layers import Shapes, fuse, normalised_shares
+from algorithms.networks.precision import PRECISION
 from algorithms.one_stage.anchors import ANCHORS, lay_anchors
 from algorithms.one_stage.efficientdet import bifpn, head, stages
 from algorithms.one_stage.efficientdet.block import BLOCK, open_block
@@ -38,7 +39,7 @@ METHOD = Method(
     "EfficientDet",
     (
         INPUT_STEP,
-        replace(FEATURES_STEP, parameters=(_SHORT_SIDE,)),
+        replace(FEATURES_STEP, parameters=(_SHORT_SIDE, PRECISION)),
         Step(BLOCK.made_by(open_block, FEATURES)),
         Step(BIFPN.made_by(stages.fuse_levels, FEATURES, MODEL), plain=(bifpn.bifpn_layer,)),
         Step(FUSION.made_by(stages.edge_weights, MODEL), plain=(normalised_shares, fuse)),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from algorithms.networks.features import Features
 from algorithms.networks.heads import Head
 from algorithms.networks.layers import normalised_shares
+from algorithms.networks.precision import FLOAT32
 from algorithms.one_stage.anchors import Anchors
 from algorithms.one_stage.efficientdet import head
 from algorithms.one_stage.efficientdet.bifpn import NODES, Fusion, node_name
@@ -17,6 +18,7 @@ from algorithms.pipeline.picture import Input
 class Bifpn:
     levels: tuple[Array, ...]  # P3 to P7, each (rows, cols, channels)
     layers: tuple[dict[str, Fusion[Array]], ...]  # What each node of each layer did.
+    precision: str = FLOAT32
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,8 @@ FUSION = Key[EdgeWeights]("fusion")
 
 def fuse_levels(features: Features, model: Head) -> Bifpn:
     """Mix the five levels top-down and then bottom-up, with a learnt weight on every edge."""
-    levels, layers = head.pyramid(model.weights, features.maps)
-    return Bifpn(tuple(levels), tuple(layers))
+    levels, layers = head.pyramid(model.weights_in(features.precision), features.maps)
+    return Bifpn(tuple(levels), tuple(layers), features.precision)
 
 
 def edge_weights(model: Head) -> EdgeWeights:
@@ -51,4 +53,4 @@ def edge_weights(model: Head) -> EdgeWeights:
 
 def predict_boxes(prepared: Input, bifpn: Bifpn, anchors: Anchors, model: Head) -> Predictions:
     """For each anchor: four offsets, and a softmax over the classes and the background."""
-    return read_anchors(head.predict, prepared, bifpn.levels, anchors, model)
+    return read_anchors(head.predict, prepared, bifpn.levels, anchors, model, bifpn.precision)

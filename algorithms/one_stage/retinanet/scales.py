@@ -37,7 +37,7 @@ def compare_scales(
     factors = COARSEST_STRIDE / np.array([level.stride for level in anchors.levels])
     model = _shipped_ssd()
     if model.backbone != features.backbone:
-        features = backbone_features(prepared, model)
+        features = backbone_features(prepared, model, precision=features.precision)
     boxes = ssd.default_boxes(features)
     theirs = ssd.predict_boxes(prepared, ssd.shrinking_maps(features, model), boxes, model)
     maps = tuple(score_maps(boxes, theirs)), tuple(score_maps(anchors, predictions))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from algorithms.networks.features import Features
 from algorithms.networks.heads import Head
 from algorithms.networks.losses import cross_entropy
+from algorithms.networks.precision import FLOAT32
 from algorithms.one_stage.anchors import Anchors, lay_anchors
 from algorithms.one_stage.losses import hardest
 from algorithms.one_stage.matching import Matching
@@ -17,6 +18,7 @@ from algorithms.pipeline.picture import Input
 @dataclass(frozen=True)
 class Maps:
     levels: tuple[Array, ...]  # Each (rows, cols, channels), from the finest.
+    precision: str = FLOAT32
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,8 @@ MINING = Key[Mining]("mining")
 
 def shrinking_maps(features: Features, model: Head) -> Maps:
     """Go on halving the backbone's last map. Each map will look for objects of one size."""
-    return Maps(tuple(head.feature_maps(model.weights, features.maps)))
+    levels = head.feature_maps(model.weights_in(features.precision), features.maps)
+    return Maps(tuple(levels), features.precision)
 
 
 def default_boxes(features: Features) -> Anchors:
@@ -43,7 +46,7 @@ def default_boxes(features: Features) -> Anchors:
 
 def predict_boxes(prepared: Input, maps: Maps, anchors: Anchors, model: Head) -> Predictions:
     """For each default box: four offsets, and a softmax over the classes and the background."""
-    return read_anchors(head.predict, prepared, maps.levels, anchors, model)
+    return read_anchors(head.predict, prepared, maps.levels, anchors, model, maps.precision)
 
 
 def mine_negatives(

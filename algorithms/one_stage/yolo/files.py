@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from algorithms.networks import precision
 from algorithms.networks.backbone import CHANNELS
 from algorithms.networks.heads import Head, shipped_head
 from algorithms.networks.layers import Shapes
@@ -12,10 +13,13 @@ from algorithms.one_stage.darknet import model as darknet
 from algorithms.one_stage.darknet.model import Darknet
 from algorithms.one_stage.models import BACKBONE
 from algorithms.one_stage.yolo.trunk import Build
-from algorithms.pipeline import InputError, Key, ModelEntry, Models
+from algorithms.pipeline import Idle, InputError, Key, ModelEntry, Models
 
 Model = Head | Darknet
 MODEL = Key[Head | Darknet]("model")
+
+_A_DARKNET = Idle("Darknet models run in float32", lambda now: isinstance(now[MODEL], Darknet))
+PRECISION = replace(precision.PRECISION, idle=_A_DARKNET)
 
 _METHODS = {"detection": "yolov1", "region": "yolo", "yolo": "yolov3"}  # By Darknet's last layer.
 

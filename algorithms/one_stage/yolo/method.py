@@ -3,7 +3,7 @@
 from algorithms.boxes.nms import NMS
 from algorithms.boxes.steps import result_step
 from algorithms.one_stage.yolo import head_v2
-from algorithms.one_stage.yolo.files import MODEL
+from algorithms.one_stage.yolo.files import MODEL, PRECISION
 from algorithms.one_stage.yolo.model import V2_MODELS, run_network
 from algorithms.one_stage.yolo.stages import GRID, TENSOR, look_once
 from algorithms.one_stage.yolo.steps import GRID_STEP, anchors_step, reading_steps
@@ -17,7 +17,12 @@ METHOD = Method(
         INPUT_STEP,
         GRID_STEP,
         anchors_step(head_v2.ANCHORS),
-        Step(TENSOR.made_by(look_once, GRID, MODEL), role="features", plain=(run_network,)),
+        Step(
+            TENSOR.made_by(look_once, GRID, MODEL),
+            (PRECISION,),
+            role="features",
+            plain=(run_network,),
+        ),
         *reading_steps(score_threshold=0.43, iou_threshold=0.4),
         result_step(NMS),
     ),

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from algorithms.networks.backbone import run_backbone
 from algorithms.networks.heads import Head
+from algorithms.networks.precision import FLOAT32
 from algorithms.one_stage.anchors import Level
 from algorithms.one_stage.darknet import model as darknet
 from algorithms.one_stage.darknet.model import Darknet
@@ -59,20 +60,27 @@ def output_scales(model: Model, size: tuple[int, int]) -> tuple[Scale, ...]:
     return tuple(scales)
 
 
-def run_network(model: Model, image: Array, with_routes: bool = False) -> Outputs:
-    """Run the whole network once, on an RGB picture."""
+def run_network(
+    model: Model, image: Array, with_routes: bool = False, precision: str = FLOAT32
+) -> Outputs:
+    """Run the whole network once, on an RGB picture. A Darknet model is always float32."""
     if isinstance(model, Darknet):
         numbers, joined = darknet.run_darknet(model, image, with_routes)
         return Outputs(numbers, [Route(*pair) for pair in joined])
+    weights = model.weights_in(precision)
     if model.method == "yolo":
-        (maps,) = head_v2.feature_maps(model.weights, backbone_maps(model, image, head_v2.STAGES))
-        return Outputs([head_v2.predict(model.weights, 0, maps)], [])
-    levels, routes = head_v3.three_maps(model.weights, backbone_maps(model, image, head_v3.STAGES))
-    return Outputs([head_v3.predict(model.weights, *each) for each in enumerate(levels)], routes)
+        stages = backbone_maps(model, image, head_v2.STAGES, precision)
+        (maps,) = head_v2.feature_maps(weights, stages)
+        return Outputs([head_v2.predict(weights, 0, maps)], [])
+    stages = backbone_maps(model, image, head_v3.STAGES, precision)
+    levels, routes = head_v3.three_maps(weights, stages)
+    return Outputs([head_v3.predict(weights, *each) for each in enumerate(levels)], routes)
 
 
-def backbone_maps(model: Head, image: Array, stages: tuple[str, ...]) -> dict[str, Array]:
-    batches = run_backbone(model.backbone, image[None], stages)
+def backbone_maps(
+    model: Head, image: Array, stages: tuple[str, ...], precision: str = FLOAT32
+) -> dict[str, Array]:
+    batches = run_backbone(model.backbone, image[None], stages, precision)
     return {stage: batch[0] for stage, batch in zip(stages, batches, strict=True)}
 
 

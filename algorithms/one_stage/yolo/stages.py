@@ -10,6 +10,7 @@ from algorithms.boxes.decoding import MAX_GROWTH
 from algorithms.boxes.scored import ScoredBoxes, too_small
 from algorithms.networks.heads import Head
 from algorithms.networks.layers import sigmoid, softmax
+from algorithms.networks.precision import FLOAT32
 from algorithms.one_stage.anchors import Anchors, lay_anchors
 from algorithms.one_stage.yolo.boxes import decode_boxes
 from algorithms.one_stage.yolo.clusters import Clustering, cluster_shapes
@@ -106,9 +107,9 @@ def choose_anchors(model: Model, *, clusters: int = 5) -> Priors:
     return Priors(cluster_shapes(model.weights[TRAINING_SHAPES], clusters))
 
 
-def look_once(grid: Gridded, model: Model) -> Tensor:
+def look_once(grid: Gridded, model: Model, *, precision: str = FLOAT32) -> Tensor:
     """The only pass of the network. Everything after it is arithmetic on these numbers."""
-    return by_anchor(run_network(model, grid.image), len(model.labels))
+    return by_anchor(run_network(model, grid.image, precision=precision), len(model.labels))
 
 
 def by_anchor(outputs: Outputs, classes: int) -> Tensor:

@@ -4,7 +4,7 @@ from algorithms.boxes.detections import TRUTH
 from algorithms.boxes.nms import NMS
 from algorithms.boxes.scored import THRESHOLD, threshold_step
 from algorithms.boxes.steps import nms_step, result_step
-from algorithms.one_stage.yolo.files import MODEL
+from algorithms.one_stage.yolo.files import MODEL, PRECISION
 from algorithms.one_stage.yolov1 import loss, stages
 from algorithms.one_stage.yolov1.loss import LOSS, RESPONSIBLE
 from algorithms.one_stage.yolov1.model import MODELS, run_network
@@ -26,7 +26,12 @@ METHOD = Method(
     (
         INPUT_STEP,
         Step(GRID.made_by(stages.lay_grid, INPUT, MODEL), role="candidates"),
-        Step(TENSOR.made_by(stages.look_once, GRID, MODEL), role="features", plain=(run_network,)),
+        Step(
+            TENSOR.made_by(stages.look_once, GRID, MODEL),
+            (PRECISION,),
+            role="features",
+            plain=(run_network,),
+        ),
         Step(DECODE.made_by(stages.decode_cells, GRID, TENSOR)),
         Step(
             CLASSES.made_by(stages.classify_boxes, INPUT, GRID, TENSOR, DECODE, MODEL),

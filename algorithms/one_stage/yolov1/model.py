@@ -6,6 +6,7 @@ import numpy as np
 
 from algorithms.networks.heads import Head
 from algorithms.networks.layers import softmax
+from algorithms.networks.precision import FLOAT32
 from algorithms.one_stage.darknet import model as darknet
 from algorithms.one_stage.darknet.plan import Cells, own_size
 from algorithms.one_stage.yolo.files import Model, yolo_models
@@ -28,11 +29,13 @@ def layout_of(model: Model) -> Layout:
     return Layout(own_size(model.sections), cells.side, cells.boxes)
 
 
-def run_network(model: Model, image: Array) -> Array:
+def run_network(model: Model, image: Array, precision: str = FLOAT32) -> Array:
     """Give (S, S, 5B + C) numbers: x, y, √w, √h and confidence for each box, then the classes."""
     if isinstance(model, Head):
-        (maps,) = head.feature_maps(model.weights, backbone_maps(model, image, head.STAGES))
-        return head.squashed(head.predict(model.weights, 0, maps))
+        weights = model.weights_in(precision)
+        stages = backbone_maps(model, image, head.STAGES, precision)
+        (maps,) = head.feature_maps(weights, stages)
+        return head.squashed(head.predict(weights, 0, maps))
     (outputs,), _ = darknet.run_darknet(model, image)
     return _by_cell(outputs.transpose(2, 0, 1).ravel(), _cells(model))
 

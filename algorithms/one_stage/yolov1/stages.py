@@ -7,6 +7,7 @@ import numpy as np
 from algorithms.boxes import clip
 from algorithms.boxes.decoding import centred_boxes
 from algorithms.boxes.scored import ScoredBoxes, too_small
+from algorithms.networks.precision import FLOAT32
 from algorithms.one_stage.anchors import Anchors, Level, lay_anchors
 from algorithms.one_stage.yolo.files import Model
 from algorithms.one_stage.yolo.stages import stretched
@@ -71,9 +72,9 @@ def lay_grid(prepared: Input, model: Model) -> Grid:
     return Grid(stretched(prepared, layout.size), lay_anchors([level], to_cells))
 
 
-def look_once(grid: Grid, model: Model) -> Tensor:
+def look_once(grid: Grid, model: Model, *, precision: str = FLOAT32) -> Tensor:
     """The only pass of the network. Everything after it is arithmetic on these numbers."""
-    numbers = run_network(model, grid.image)
+    numbers = run_network(model, grid.image, precision)
     boxes, classes = np.split(numbers.reshape(grid.side**2, -1), [5 * grid.boxes], axis=1)
     return Tensor(numbers, boxes.reshape(-1, grid.boxes, 5), classes)
 

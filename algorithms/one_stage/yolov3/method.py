@@ -4,7 +4,7 @@ from algorithms.boxes.nms import NMS
 from algorithms.boxes.scored import THRESHOLD
 from algorithms.boxes.steps import result_step
 from algorithms.one_stage.yolo import head_v3
-from algorithms.one_stage.yolo.files import MODEL
+from algorithms.one_stage.yolo.files import MODEL, PRECISION
 from algorithms.one_stage.yolo.model import V3_MODELS
 from algorithms.one_stage.yolo.stages import GRID, TENSOR
 from algorithms.one_stage.yolo.steps import GRID_STEP, anchors_step, reading_steps
@@ -22,6 +22,7 @@ METHOD = Method(
         anchors_step(head_v3.ANCHORS),
         Step(
             ROUTE.made_by(stages.look_at_every_scale, GRID, MODEL),
+            (PRECISION,),
             role="features",
             plain=(head_v3.route, head_v3.three_maps),
         ),

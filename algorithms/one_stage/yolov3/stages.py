@@ -6,6 +6,7 @@ import numpy as np
 
 from algorithms.boxes.nms import Suppression
 from algorithms.boxes.scored import Accepted
+from algorithms.networks.precision import FLOAT32
 from algorithms.one_stage.predictions import box_sizes
 from algorithms.one_stage.yolo.files import Model
 from algorithms.one_stage.yolo.model import Outputs, run_network
@@ -26,9 +27,9 @@ ROUTE = Key[Outputs]("route")
 SIZES = Key[Finders]("sizes")
 
 
-def look_at_every_scale(grid: Gridded, model: Model) -> Outputs:
+def look_at_every_scale(grid: Gridded, model: Model, *, precision: str = FLOAT32) -> Outputs:
     """The only pass of the network. Each finer grid gets the coarser one's map, upsampled."""
-    return run_network(model, grid.image, with_routes=True)
+    return run_network(model, grid.image, with_routes=True, precision=precision)
 
 
 def list_numbers(outputs: Outputs, model: Model) -> Tensor:

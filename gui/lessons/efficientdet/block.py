@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from algorithms.networks.features import FEATURES
 from algorithms.networks.inspection import telling_channels
 from algorithms.one_stage.efficientdet.block import BLOCK, Block, mosaic
 from algorithms.pipeline import Array, Run
 from algorithms.pipeline.picture import INPUT
 from gui.lessons.efficientdet.insets import InsetMap
+from gui.lessons.shared.networks.browser import marked
 from gui.shell.sheets import Canvas, Column, Memo, Page, Row, Sheet, Timeline, on_box
 from gui.state.selection import Field, Selection
 from gui.views import Boxes, HeatMap, Label, Later, Layer, Lines, number, terms, tint
@@ -58,11 +60,12 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
         + tint(block.full_weights, "tint1"),
     )
     timeline = Timeline(rank, wide, "rank", lambda n: WIDE_CHANNEL.to(order.take(n, mode="clip")))
-    layout = Row((_flow(block, mosaics, channel), 4), (one, 1), fixed=True)
+    caption = marked("Every channel of one block", run[FEATURES]) + ". Click a wide one"
+    layout = Row((_flow(block, mosaics, channel, caption), 4), (one, 1), fixed=True)
     return Sheet(layout, formula, timeline)
 
 
-def _flow(block: Block, mosaics: list[Array], channel: int) -> Canvas:
+def _flow(block: Block, mosaics: list[Array], channel: int, caption: str) -> Canvas:
     narrow, (wide, size, _) = block.narrow.shape[2], block.filters.shape
     across, layers = _across(block), list[Layer]()
     columns = (
@@ -96,7 +99,7 @@ def _flow(block: Block, mosaics: list[Array], channel: int) -> Canvas:
     tiles = np.vstack([_tiles(place, wide, across) for place in (1, 2)])
     return Canvas(
         "block",
-        "Every channel of one block. Click a wide one",
+        caption,
         *layers,
         *(Later("shortcut", layer) for layer in shortcut),
         extent=(-0.15, top - 0.06, end + 0.65, _HEIGHT / 2 + 0.28),

@@ -104,7 +104,8 @@ def _features_sheet(run: Run, selection: Selection) -> Sheet:
         return nothing(picture_of(run))
     following = follow_scored(run, selection)
     index, vector = following.index, vectors[following.index]
-    crop = Features(run[MODEL].backbone, warps.crop(index), np.ones(4), {})
+    precision = str(run.settings["precision"])
+    crop = Features(run[MODEL].backbone, warps.crop(index), np.ones(4), {}, precision)
     browser = browse((run.keys[FEATURES], index), crop, selection, camera="crop")
     proposal = Boxes(warps.boxes[index], "current", width=3)
     others = Later(

@@ -7,13 +7,12 @@ from skimage import data
 from algorithms.networks import feature_cache
 from algorithms.networks.backbone import (
     CHANNELS,
-    COLOUR_SPREAD,
-    MEAN_COLOUR,
     find_layer,
     network_size,
     resize_for_network,
     run_backbone,
 )
+from algorithms.networks.colours import COLOUR_SPREAD, MEAN_COLOUR
 from algorithms.networks.feature_cache import FeatureCache, cache_folder
 from algorithms.networks.features import first_filters, view_layer
 from algorithms.networks.views import View

@@ -64,7 +64,7 @@ def test_the_sliding_cnn_names_the_cup_and_counts_its_cost():
 def test_thresholds_and_nms_run_no_network(name, monkeypatch):
     run = motorcycle(name, score_threshold=0.9)
     few = run["result"].detections
-    monkeypatch.setattr(backbone, "_session", None)
+    monkeypatch.setattr(backbone, "_network", None)
     lowest = run.method.cutoff.lowest
     assert len(
         run.changed({"score_threshold": lowest, "iou_threshold": 1})["result"].detections

@@ -9,7 +9,7 @@ from algorithms.networks.features import FEATURES
 from algorithms.networks.inspection import telling_channels
 from algorithms.pipeline import Run
 from algorithms.pipeline.picture import INPUT
-from gui.lessons.shared.networks.browser import BROWSER_FIELDS, browse
+from gui.lessons.shared.networks.browser import BROWSER_FIELDS, browse, marked
 from gui.lessons.shared.networks.channels import CELL
 from gui.shell.sheets import Column, Page, PictureCanvas, Row, Sheet, follow, picture_of
 from gui.state.selection import Selection
@@ -42,7 +42,7 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     )
     chosen = PictureCanvas(
         "chosen",
-        "A feature map: bright where one filter finds its pattern",
+        marked("A feature map: bright where one filter finds its pattern", features),
         replace(heat, levels=levels, ends=("usual or less", "strongest")),
         Boxes(browser.cell, "current", width=3),
         Lines((*tail, x, y), "text", width=4, arrows=True),

@@ -10,6 +10,7 @@ from algorithms.networks.backbone import Layer as NetworkLayer
 from algorithms.networks.backbone import find_layer, layers
 from algorithms.networks.features import Features, first_filters, view_layer
 from algorithms.networks.inspection import clearest_channel, peak_cell, telling_channels
+from algorithms.networks.precision import INT8
 from algorithms.pipeline import Array
 from gui.lessons.shared.networks.channels import CELL, CHANNEL, open_channels
 from gui.shell.sheets import Canvas, Memo, Slider, Timeline, on_box
@@ -64,7 +65,7 @@ def browse(
             place = (np.array(peak_cell(inner)[::-1]) + margin + 0.5) / maps.shape[1::-1]
             selection = selection.after(CELL.pin(tuple(place * extent[2:])))
     shown = open_channels((key, depth), maps, order, extent, selection, camera, shape=strip)
-    shown.chosen.caption = f"Feature map, channel {shown.channel + 1}"
+    shown.chosen.caption = marked(f"Feature map, channel {shown.channel + 1}", features)
     field = layer.receptive_field(shown.row, shown.col) / features.to_network
     rows, cols, _ = maps.shape
     return Browser(
@@ -93,6 +94,11 @@ def browse(
     )
 
 
+def marked(caption: str, features: Features) -> str:
+    """Say so, where a panel's values are those of an int8 run."""
+    return f"{caption} (computed in int8)" if features.precision == INT8 else caption
+
+
 def _first_filters(backbone: str, chosen: int | None, shape: float) -> Canvas:
     filters = _filters(backbone)
     grid = ContactSheet(len(filters), shape=shape)
@@ -110,6 +116,6 @@ def _open(features: Features, layer: NetworkLayer) -> tuple[Array, Array, int]:
     ready = {find_layer(features.backbone, name): maps for name, maps in features.maps.items()}
     maps = ready.get(layer)
     if maps is None:
-        maps = view_layer(features.backbone, features.image, layer.name).maps
+        maps = view_layer(features.backbone, features.image, layer.name, features.precision).maps
     order = telling_channels(maps)
     return maps, order, int(order[clearest_channel(maps[..., order[:_CANDIDATES]])])

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import astuple, dataclass, replace
 
+from algorithms.networks.precision import PRECISION
 from algorithms.pipeline import Run, report_progress
 from algorithms.pipeline.picture import INPUT, INPUT_STEP, PICTURE
 from algorithms.proposals.ranking import PROPOSALS
@@ -30,10 +31,10 @@ def _timed(run: Run) -> Timed:
 
 
 def _racing(run: Run) -> Job[_Race]:
-    """Each of the others runs with its own defaults, on the picture as this one sees it."""
+    """Each of the others runs with its own defaults, but on this one's picture and precision."""
     others = [name for name in reversed(_FAMILY) if name != run.method.name]
     sources = {"picture": run.sources[PICTURE]}
-    settings = {each.name: run.settings[each.name] for each in INPUT_STEP.parameters}
+    settings = {each.name: run.settings[each.name] for each in (*INPUT_STEP.parameters, PRECISION)}
 
     def work() -> _Race:
         race = _Race({})
@@ -42,7 +43,7 @@ def _racing(run: Run) -> Job[_Race]:
             race = _Race({**race.finished, method.name: _timed(Run(method, sources, settings))})
         return race
 
-    return Job((run.keys[INPUT], *others), _Race, work, again=True)
+    return Job((run.keys[INPUT], settings[PRECISION.name], *others), _Race, work, again=True)
 
 
 def _with_times(run: Run, selection: Selection, crops: Canvas) -> tuple[Item, int]:
