@@ -26,6 +26,7 @@ from gui.shell.workers import error_text
 from gui.shell.workspace import Workspace
 from gui.state.picture import OpenPicture
 from gui.state.tools import LiveState
+from gui.tools.int8_offer import Int8Offer
 from gui.tools.widgets import yielding
 from gui.views.controls import slider
 from gui.views.layout import button, control, fill, label, row
@@ -124,11 +125,13 @@ class LiveBar(QWidget):
         self.clock.returnPressed.connect(self._seek_typed)
         self.plots = button("Over time…", self._plot, "Plot detections, and follow one object")
         self._scrubbing = row(self.plots, self.clock, (self.scrubber, 1))
-        buttons = self.previous, self.next, self.pause, button("Stop", self.stop)
+        self.int8 = Int8Offer(workspace, self)
+        buttons = self.int8.button, self.previous, self.next, self.pause, button("Stop", self.stop)
         fill(self, row((yielding(self.status), 2), (self._scrubbing, 3), *buttons))
         self.hide()
         view.settled.connect(self._take)
         workspace.picture_changed.connect(self._stop_if_left)
+        workspace.run_changed.connect(self._offer_int8)
         workspace.frame_wanted.connect(self.show_frame)
 
     def set_state(self, state: LiveState) -> None:
@@ -201,6 +204,7 @@ class LiveBar(QWidget):
         if reader := self._reader:
             self._seeking.cancel()
             self.freeze()
+            self.int8.stop()
             reader.footage.close()
             reader.deleteLater()
             self._reader, self.state, self.workspace.video_at = None, LiveState(), None
@@ -282,6 +286,10 @@ class LiveBar(QWidget):
                 self.scrubber.setValue(self._aim)
         if not self.clock.hasFocus():
             self.clock.setText(as_clock(video.times[number]))
+
+    def _offer_int8(self) -> None:
+        if self._reader and self.shown:
+            self.int8.refresh()
 
     def _stop_if_left(self) -> None:
         if not self.workspace.picture.source.key.startswith(self._mark):

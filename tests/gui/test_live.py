@@ -1,4 +1,5 @@
 import struct
+import threading
 import time
 from contextlib import closing
 from fractions import Fraction
@@ -139,3 +140,27 @@ def test_no_camera_a_lost_one_and_a_bad_video_get_plain_messages(app, cameras, t
     app.window.message.hide()
     app.window.files.open(tmp_path / "gone.mov")
     assert "gone.mov: No such file" in app.wait(lambda: app.message).message
+
+
+@pytest.mark.parametrize("times", [2.0, 1.1])
+def test_int8_is_offered_only_where_it_proves_faster(app, backbones, monkeypatch, times):
+    threads = []
+
+    def speed_up(run, before, after):
+        threads.append(threading.current_thread())
+        return times
+
+    monkeypatch.setattr("gui.tools.int8_offer.speed_up", speed_up)
+    live = app.open("efficientdet", "input").window.live
+    live.start(SAMPLE_VIDEO)
+    app.wait(lambda: threads and live.shown > 3 and not live.int8._timing.busy)
+    live.freeze()
+    offer = live.int8.button
+    assert len(threads) == 1 and threads[0] is not threading.main_thread()
+    assert offer.isVisible() == (times == 2)
+    if offer.isVisible():
+        assert offer.text() == "Use int8: 2.0× as fast"
+        app.push(offer).go_to("features")
+        assert app.run["features"].precision == "int8" and offer.text() == "Back to float32"
+        assert "computed in int8" in app.window.about_picture.text()
+        assert app.push(offer).run.settings["precision"] == "float32"
