@@ -1,8 +1,5 @@
 """`detscope evaluate`."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -21,6 +18,7 @@ from algorithms.formats.datasets import read_dataset
 from algorithms.pipeline import InputError
 from algorithms.pipeline.parameters import as_text, unknown
 from cli import trials
+from cli.garbage import without_collecting
 from cli.options import AsJson, Assignments, ModelName, ModelNames, PresetName, Python
 from cli.output import print_json, print_table, showing_progress
 from cli.why import print_why, why_json
@@ -76,7 +74,7 @@ def evaluate(
         if python:
             raise InputError("--python goes with --method, not with --detections")
         tracer = LossTracer() if why else None
-        with _without_collecting():
+        with without_collecting():
             results = read_detections(detections)
             evaluation = evaluate_results(read(), results, metric, limit, first_id, tracer)
             del results
@@ -96,18 +94,6 @@ def evaluate(
         if findings:
             print_why(findings)
     trials.finish(evaluation.notes, evaluation.problems)
-
-
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """The collector would search a large file's entries repeatedly, for a third of the time."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()
 
 
 def _print_tables(card: Scorecard) -> None:

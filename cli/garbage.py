@@ -28,3 +28,15 @@ def sparing_imports() -> Iterator[None]:
     finally:
         gc.callbacks.remove(spare)
         gc.freeze()
+
+
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """The collector would search a large file's entries repeatedly, for a third of the time."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()

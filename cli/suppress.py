@@ -10,6 +10,7 @@ from algorithms.boxes.steps import nms_parameters
 from algorithms.formats.coco_results import read_coco_results
 from algorithms.pipeline import Real
 from algorithms.pipeline.parameters import resolve_settings
+from cli.garbage import without_collecting
 from cli.options import AsJson, Assignments, parse_assignments
 from cli.output import print_json, print_table
 
@@ -19,6 +20,7 @@ _PARAMETERS = (
 )
 
 
+@without_collecting()
 def suppress(
     file: Annotated[Path, typer.Argument(help="Detections in COCO results format.")],
     assignments: Assignments = None,
@@ -39,7 +41,8 @@ def suppress(
         )
     kept = sorted(scores, key=lambda row: (-scores[row], row))
     if as_json:
-        lowered = {row: {"score": scores[row]} for row in kept if scores[row] != found.scores[row]}
+        before = found.scores.tolist()
+        lowered = {row: {"score": scores[row]} for row in kept if scores[row] != before[row]}
         print_json([{**results.entries[row], **lowered.get(row, {})} for row in kept])
     else:
         ids, labels, boxes = results.image_ids, found.labels, found.boxes

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 
@@ -23,8 +24,14 @@ def write_trace(path: Path, run: Run) -> None:
         "method": run.method.name,
         "settings": json.dumps(run.settings),
     }
-    with atomic_write(path) as temporary, temporary.open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, **arrays)
+    # `np.savez_compressed` squeezes harder, which takes over twice as long and gains about 3%.
+    with (
+        atomic_write(path) as temporary,
+        ZipFile(temporary, "w", ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
 
 
 def write_array(path: Path, array: Array) -> None:

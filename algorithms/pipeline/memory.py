@@ -11,7 +11,7 @@ from algorithms.pipeline.arrays import Array
 
 _LINE = 16  # Entries in a cache line.
 _MOST_SPARE = 64_000_000  # bytes
-_spare = deque[Array](maxlen=1)
+_spare = deque[Array](maxlen=2)
 
 
 def aligned_empty(shape: tuple[int, ...]) -> Array:

@@ -11,17 +11,16 @@ from algorithms.pipeline.picture import Input
 
 def project(homography: Array, points: Array) -> Array:
     """Map points. Those that land on or behind the horizon become infinite."""
-    mapped = points @ homography[..., :2].swapaxes(-1, -2) + homography[..., None, :, 2]
-    depth = mapped[..., 2:]
-    return np.divide(
-        mapped[..., :2], depth, out=np.full_like(mapped[..., :2], np.inf), where=depth > 0
-    )
+    mapped = homography[..., :2] @ points.swapaxes(-1, -2) + homography[..., 2:]  # (..., 3, n)
+    flat, depth = mapped[..., :2, :], mapped[..., 2:, :]
+    return np.divide(flat, depth, out=np.full_like(flat, np.inf), where=depth > 0).swapaxes(-1, -2)
 
 
 def transfer_errors(homography: Array, sources: Array, targets: Array) -> Array:
     """How far from its target each source lands, in pixels of the second picture."""
-    misses = project(homography, sources) - targets
-    return np.hypot(misses[..., 0], misses[..., 1])
+    x, y = np.moveaxis(project(homography, sources), -1, 0)
+    with np.errstate(over="ignore"):
+        return np.sqrt((x - targets[..., 0]) ** 2 + (y - targets[..., 1]) ** 2)
 
 
 def fit_homography(sources: Array, targets: Array) -> Array:

@@ -8,13 +8,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from algorithms.pipeline import Array, Key, checkpoint
+from algorithms.pipeline import Array, Key, parallel_map
+from algorithms.pipeline.memory import aligned_empty
 from algorithms.sift.descriptors import Descriptors
 from algorithms.sift.homography import transfer_errors
+from algorithms.sift.matching_kernels import RUN, two_nearest
 from algorithms.sift.second import Second
 
 RIGHT_WITHIN = 3.0  # Pixels from where the known change puts the keypoint.
-_BLOCK = 4_000_000  # Distances held at once.
+_BATCH = 256  # Descriptors of the first picture that a thread takes at a time.
 
 
 @dataclass(frozen=True)
@@ -45,14 +47,7 @@ def nearest_neighbours(first: Descriptors, second: Second) -> Neighbours:
     """Compare every descriptor with every one of the other picture, and keep the two nearest."""
     theirs = second.features.vectors
     ours = first.vectors if len(theirs) >= 2 else first.vectors[:0]
-    indices = np.empty((len(ours), 2), np.int64)
-    step = _BLOCK // max(len(theirs), 1) + 1
-    for start in range(0, len(ours), step):
-        checkpoint()
-        likeness = ours[start : start + step] @ theirs.T  # For unit vectors, 1 − distance² / 2.
-        for rank in range(2):
-            best = indices[start : start + step, rank] = likeness.argmax(axis=1)
-            likeness[np.arange(len(best)), best] = -np.inf
+    indices = _two_nearest(ours, theirs)
     distances = np.linalg.norm(ours[:, None] - theirs[indices], axis=2)
     nearest, runner_up = distances.T
     ratios = np.divide(nearest, runner_up, out=np.ones(len(ours)), where=runner_up > nearest)
@@ -77,3 +72,19 @@ def ratio_test(
         None if neighbours.right is None else neighbours.right[passed],
         max_ratio,
     )
+
+
+def _two_nearest(ours: Array, theirs: Array) -> Array:
+    """Give (m, 2) indices. For unit vectors, the dot product is 1 − distance² / 2."""
+    fours = np.pad(ours, ((0, -len(ours) % 4), (0, 0)))
+    filled = np.pad(theirs, ((0, -len(theirs) % RUN), (0, 0)), constant_values=np.nan)
+    runs = aligned_empty((len(filled) // RUN, theirs.shape[1], RUN))
+    runs[:] = filled.reshape(len(runs), RUN, theirs.shape[1]).swapaxes(1, 2)
+    best, indices = np.full((len(fours), 2), -np.inf, np.float32), np.zeros((len(fours), 2), int)
+
+    def search(start: int) -> None:
+        rows = slice(start, start + _BATCH)
+        two_nearest(fours[rows], runs, np.empty(RUN, np.float32), best[rows], indices[rows])
+
+    parallel_map(search, range(0, len(fours), _BATCH))
+    return indices[: len(ours)]
