@@ -10,8 +10,15 @@ from dataclasses import replace
 from functools import partial
 from itertools import product
 
-from algorithms.registry import get_method, ready_names
-from tests.benchmarks.harness import Ratio, cascade_call, hidden_window, repainted, side_by_side
+from algorithms.registry import ready_names
+from tests.benchmarks.harness import (
+    Ratio,
+    cascade_call,
+    hidden_window,
+    is_fetched,
+    repainted,
+    side_by_side,
+)
 
 CHOSEN = os.environ.get("DETSCOPE_LESSONS")
 TURNS = 9
@@ -44,11 +51,6 @@ def seconds(action):
         action()
         times.append(time.perf_counter() - started)
     return statistics.median(times)
-
-
-def is_fetched(name):
-    models = get_method(name, labs=True).models
-    return not models or not any(e.missing for e in models.entries() if e.name == models.default)
 
 
 def time_step(app, step, kind, timer):

@@ -5,7 +5,9 @@ import statistics
 import tempfile
 import time
 import tracemalloc
+from collections import deque
 from dataclasses import dataclass
+from unittest.mock import patch
 
 import cv2
 import numpy as np
@@ -13,7 +15,8 @@ from PySide6.QtCore import QCoreApplication, QEventLoop
 from skimage import data
 
 from algorithms.formats.folders import home_folder
-from algorithms.pipeline import Cache, Run
+from algorithms.pipeline import Cache, Run, memory
+from algorithms.registry import get_method
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,16 @@ def vga_picture():
     return cv2.resize(data.astronaut()[:384], (640, 480), interpolation=cv2.INTER_CUBIC)
 
 
+def peak_bytes(call):
+    """The most that Python and NumPy hold at once, of what the call allocates."""
+    tracemalloc.start()
+    with patch.object(memory, "_spare", deque(maxlen=0)):  # Recycled memory would not count.
+        call()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
 def at_both_sizes(work, beside, pair, target, repeats=15):
     """`pair(picture)` gives our call and theirs. Also checks how ours grows with the pixels."""
     small = vga_picture()
@@ -51,10 +64,7 @@ def at_both_sizes(work, beside, pair, target, repeats=15):
         ours, theirs = pair(picture)
         times = side_by_side(ours, theirs, turns)
         yield Ratio("{}, {}x{}".format(work, *picture.shape[1::-1]), beside, *times, target)
-        tracemalloc.start()
-        ours()
-        peaks.append(tracemalloc.get_traced_memory()[1])
-        tracemalloc.stop()
+        peaks.append(peak_bytes(ours))
         seconds.append(times[0])
     yield Ratio(f"{work}, time at ten times the pixels", "640x480", *seconds[::-1], 13)
     yield Ratio(f"{work}, memory at ten times the pixels", "640x480", *peaks[::-1], 13, "MB")
@@ -90,3 +100,8 @@ def hidden_window():
 
     application()
     return Driver()
+
+
+def is_fetched(name):
+    models = get_method(name, labs=True).models
+    return not models or not any(e.missing for e in models.entries() if e.name == models.default)
