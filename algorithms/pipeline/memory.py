@@ -1,6 +1,7 @@
 """Empty float32 arrays for kernels, where it matters which memory they get."""
 
 import math
+import threading
 import weakref
 from collections import deque
 from contextlib import suppress
@@ -10,8 +11,9 @@ import numpy as np
 from algorithms.pipeline.arrays import Array
 
 _LINE = 16  # Entries in a cache line.
-_MOST_SPARE = 64_000_000  # bytes
+_PATIENCE = 3.0  # s after the last request, for which memory that comes back is kept
 _spare = deque[Array](maxlen=2)
+_expiry = threading.Timer(0, _spare.clear)
 
 
 def aligned_empty(shape: tuple[int, ...]) -> Array:
@@ -25,15 +27,26 @@ def recycled_empty(shapes: list[tuple[int, ...]]) -> list[Array]:
 
     The system can take longer to hand out large fresh pages than a kernel takes to fill them.
     """
+    global _expiry
+    _expiry.cancel()
+    _expiry = timer = threading.Timer(_PATIENCE, _spare.clear)
+    timer.daemon = True
+    timer.start()
+
     sizes = [math.prod(shape) for shape in shapes]
     starts = np.cumsum([0, *(size + -size % _LINE for size in sizes)]).tolist()
     block = np.empty(0, np.float32)
     with suppress(IndexError):
         block = _spare.pop()
     if not starts[-1] <= len(block) <= 2 * starts[-1]:
+        del block  # Before the new one takes room.
         block = aligned_empty((starts[-1],))
     lent = np.asarray(block.data)  # An array of its own, which all views of it keep alive.
-    if block.nbytes <= _MOST_SPARE:
-        weakref.finalize(lent, _spare.append, block)
+    weakref.finalize(lent, _take_back, block)
     places = zip(starts, sizes, shapes, strict=False)
     return [lent[start : start + size].reshape(shape) for start, size, shape in places]
+
+
+def _take_back(block: Array) -> None:
+    if _expiry.is_alive():
+        _spare.append(block)

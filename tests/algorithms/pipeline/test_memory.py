@@ -1,3 +1,4 @@
+from algorithms.pipeline import memory
 from algorithms.pipeline.memory import recycled_empty
 
 
@@ -14,3 +15,12 @@ def test_memory_is_used_again_only_when_no_view_of_it_is_left():
     assert (view == 2).all()
     del view
     assert recycled_empty(shapes)[0].ctypes.data == address
+
+
+def test_spare_memory_is_let_go_once_nobody_asks_for_more(monkeypatch):
+    monkeypatch.setattr(memory, "_PATIENCE", 0.01)
+    (held,) = recycled_empty([(9,)])
+    recycled_empty([(9,)])
+    memory._expiry.join()
+    del held
+    assert not memory._spare
