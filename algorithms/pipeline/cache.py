@@ -5,6 +5,7 @@ from collections import OrderedDict
 from dataclasses import dataclass
 
 from algorithms.pipeline.arrays import size_in_bytes
+from algorithms.pipeline.flights import Flights
 
 DEFAULT_BUDGET = 128 << 20  # bytes
 _OVERHEAD = 4096  # Charged for each entry, so that tiny results cannot pile up without end.
@@ -22,6 +23,7 @@ class Cache:
     def __init__(self, budget: int = DEFAULT_BUDGET) -> None:
         self.budget = budget
         self.used = 0
+        self.flights = Flights[Computed]()
         self._entries: OrderedDict[str, tuple[Computed, int]] = OrderedDict()
         self._lock = threading.Lock()
 

@@ -280,13 +280,20 @@ class Run:
         if computed is None:
             inputs = [self[earlier] for earlier in step.node.inputs]
             checkpoint()
-            keywords = {p.name: self.settings[p.name] for p in step.parameters}
-            stopwatch = Stopwatch()
-            with stopwatch.running():
-                value = step.node.stage(*inputs, **keywords)
-            computed = Computed(value, stopwatch.seconds)
-            self.cache.put(key, computed)
+            computed = self.cache.flights.once(key, lambda: self._compute(step, inputs))
         self._held[key] = computed
+        return computed
+
+    def _compute(self, step: Step, inputs: list[object]) -> Computed:
+        key = self.keys[step.name]
+        if computed := self._held.get(key) or self.cache.get(key):  # By another thread, meanwhile.
+            return computed
+        keywords = {p.name: self.settings[p.name] for p in step.parameters}
+        stopwatch = Stopwatch()
+        with stopwatch.running():
+            value = step.node.stage(*inputs, **keywords)
+        computed = self._held[key] = Computed(value, stopwatch.seconds)
+        self.cache.put(key, computed)
         return computed
 
     def _note_picture_path(self) -> None:

@@ -31,7 +31,7 @@ class Progress:
     partial: object = None  # What there is to show so far, if anything.
 
 
-@dataclass
+@dataclass(eq=False)
 class Monitor:
     on_progress: Callable[[Progress], None] = lambda progress: None
     give_way: Callable[[], None] = lambda: None  # May block while more urgent work runs.
@@ -47,6 +47,37 @@ class Monitor:
 
 
 _monitor: ContextVar[Monitor | None] = ContextVar("monitor", default=None)
+
+
+class Audience:
+    """The threads that wait for another's work. They hear of its progress as of their own."""
+
+    def __init__(self) -> None:
+        self.monitors: list[Monitor] = []
+
+    @contextmanager
+    def joined(self) -> Iterator[None]:
+        self.monitors.append(monitor := _monitor.get() or Monitor())
+        try:
+            yield
+        finally:
+            self.monitors.remove(monitor)
+
+    @contextmanager
+    def served(self) -> Iterator[None]:
+        token = _audiences.set((*_audiences.get(), self))
+        try:
+            yield
+        finally:
+            _audiences.reset(token)
+
+
+_audiences: ContextVar[tuple[Audience, ...]] = ContextVar("audiences", default=())
+
+
+def is_awaited() -> bool:
+    """Does another thread wait for this one's work? Then it must not give way to that thread."""
+    return any(audience.monitors for audience in _audiences.get())
 
 
 def checkpoint() -> None:
@@ -65,7 +96,8 @@ def stop_if_cancelled() -> None:
 def report_progress(fraction: float, message: str = "", partial: object = None) -> None:
     """Tell the caller how far the work is. Also a checkpoint."""
     checkpoint()
-    if monitor := _monitor.get():
+    waiting = [monitor for audience in _audiences.get() for monitor in audience.monitors]
+    for monitor in filter(None, (_monitor.get(), *waiting)):
         monitor.on_progress(Progress(fraction, message, partial))
 
 

@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from algorithms.pipeline import Cancelled, InputError, Monitor
 from algorithms.pipeline.clock import pause_clock, resume_clock
-from algorithms.pipeline.progress import Progress
+from algorithms.pipeline.progress import Progress, is_awaited
 
 T = TypeVar("T")
 _GRACE = 0.2  # s. Work this short may finish when superseded, so that a drag shows frames.
@@ -123,8 +123,9 @@ class Channel(QObject):
             request.monitor.cancelled.set()
         if self._background and self._workers.view._running:
             pause_clock()
-            while self._workers.view._running and not request.monitor.cancelled.wait(0.01):
-                pass
+            while self._workers.view._running and not is_awaited():
+                if request.monitor.cancelled.wait(0.01):
+                    break
             resume_clock()
 
     def _report(self, request: _Request, report: Progress) -> None:  # worker thread
