@@ -50,3 +50,11 @@ def recycled_empty(shapes: list[tuple[int, ...]]) -> list[Array]:
 def _take_back(block: Array) -> None:
     if _expiry.is_alive():
         _spare.append(block)
+
+
+def release_spare() -> None:
+    """Let go of spare memory now."""
+    _expiry.cancel()
+    if _expiry.is_alive():
+        _expiry.join()
+    _spare.clear()

@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TypeVar
 
 from algorithms.pipeline.errors import Cancelled
@@ -21,7 +22,8 @@ Outcome = TypeVar("Outcome")
 
 THREADS = min(os.cpu_count() or 1, 8)
 # Threads are made when none is idle. There is room for several callers, since one may be paused.
-_helpers = ThreadPoolExecutor(8 * THREADS, "helper")
+_new_helpers = partial(ThreadPoolExecutor, 8 * THREADS, "helper")
+_helpers = _new_helpers()
 
 
 @dataclass(frozen=True)
@@ -122,7 +124,10 @@ def parallel_map(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list
                     failures[place] = error
 
     others = range(min(THREADS, len(waiting)) - 1)
-    helping = [_helpers.submit(copy_context().run, serve) for _ in others]
+    helping = []
+    with suppress(RuntimeError):  # They are being dismissed, or Python is ending.
+        for _ in others:
+            helping.append(_helpers.submit(copy_context().run, serve))
     serve()
     for helper in helping:
         if not helper.cancel():
@@ -133,3 +138,10 @@ def parallel_map(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list
         finally:
             failures.clear()  # Or a cycle through the traceback would keep large arrays alive.
     return [outcomes[place] for place in range(len(outcomes))]
+
+
+def dismiss_helpers() -> None:
+    """End the threads that `parallel_map` keeps, once they are done."""
+    global _helpers
+    dismissed, _helpers = _helpers, _new_helpers()
+    dismissed.shutdown()

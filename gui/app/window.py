@@ -10,6 +10,8 @@ from PySide6.QtGui import QCloseEvent
 
 from algorithms.foreign.methods import loaded_as
 from algorithms.pipeline import InputError
+from algorithms.pipeline.memory import release_spare
+from algorithms.pipeline.progress import dismiss_helpers
 from algorithms.registry import ONNX, method_names, ready_names
 from gui.app.desk import Desk
 from gui.app.home import OVERVIEW, RECENT_LECTURES, Home
@@ -133,6 +135,8 @@ class Window(Desk):
             tool.close()
         self.hide()
         self.workspace.workers.close()
+        dismiss_helpers()
+        release_spare()
         self.own_code.close()
         self.closed.emit()
 
