@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QSizePolicy, QVBoxLayout
+from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from gui.shell.sheets.builds import LATEX, term
 from gui.views.formula import terms_of, themed, unseen
@@ -10,7 +10,7 @@ from gui.views.layout import keep_room, label
 from gui.views.theme import theme
 from gui.views.typeset import TypesetView
 
-_MARGINS = 10, 5, 10, 5
+_SIDE, _TOP = 10, 5  # margins
 
 
 class FormulaBar(QFrame):
@@ -21,11 +21,9 @@ class FormulaBar(QFrame):
         self.live.setTextFormat(Qt.TextFormat.RichText)
         self.live.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(*_MARGINS)
-        layout.setSpacing(2)
-        layout.addWidget(self.paper)
-        layout.addWidget(self.live)
+        self.paper.setParent(self)
+        self.paper.setAccessibleName("The paper's formula")
+        self.live.setParent(self)
         self._tallest = 0
 
     def present(self, formula: str, svg: str = "", hidden: frozenset[str] = frozenset()) -> None:
@@ -33,7 +31,6 @@ class FormulaBar(QFrame):
         shown = (unseen(part) if name in hidden else part for name, part in parts.items())
         self.live.setText(themed("".join(shown)))
         self.paper.present(svg, veiled=LATEX in hidden)
-        self.paper.setAccessibleName("The paper's formula")
         self._fit()
         keep_room(self, True)
         self.setVisible(not hidden or bool(parts.keys() - hidden or (svg and LATEX not in hidden)))
@@ -47,10 +44,16 @@ class FormulaBar(QFrame):
             self.start_afresh()
 
     def _fit(self) -> None:
-        """Within a step the bar only grows, so that the panels hold still under the mouse."""
-        margins = _MARGINS[1] + _MARGINS[3]
-        needed = max(self.live.heightForWidth(self.width() - _MARGINS[0] - _MARGINS[2]), 0)
+        """Within a step the bar only grows, so that the panels hold still under the mouse.
+
+        With a layout of Qt's, each new number would have the whole window laid out again.
+        """
+        width = self.width() - 2 * _SIDE
+        needed = max(self.live.heightForWidth(width), 0)
         self._tallest = max(needed, min(self._tallest, theme.em(4.7)))
         paper = 0 if self.paper.isHidden() else self.paper.sizeHint().height() + 2
         least = theme.em(1.8 if theme.presenting else 3.7)
-        self.setFixedHeight(max(least, paper + self._tallest + margins))
+        height = max(least, paper + self._tallest + 2 * _TOP)
+        self.setFixedHeight(height)
+        self.paper.setGeometry(_SIDE, _TOP, width, paper - 2)
+        self.live.setGeometry(_SIDE, _TOP + paper, width, height - paper - 2 * _TOP)

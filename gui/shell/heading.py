@@ -52,7 +52,8 @@ class Heading(QWidget):
         line, metrics = self.sentence, self.sentence.fontMetrics()
         room = QRect(0, 0, self.width(), 0)
         heights = [metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, x).height() for x in others]
-        line.setText(sentence)
+        if sentence != line.text():
+            line.setText(sentence)
         line.setMinimumHeight(max([line.minimumHeight(), *heights]) if any(others) else 0)
         line.setVisible(any(others))
         self.text.setVisible(with_text or not any(others))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QSizePolicy, QStackedLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from algorithms.formats.scenes import Zoom
 from algorithms.pipeline import InputError, Report, Run, SettingsConflict
@@ -87,8 +87,6 @@ class _Veil(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if not self.text:
-            return
         with QPainter(self) as painter:
             haze = QColor(theme.ink("window"))
             haze.setAlphaF(0.35)
@@ -98,6 +96,21 @@ class _Veil(QWidget):
             badge.moveCenter(self.rect().center())
             painter.fillRect(badge, QColor(theme.ink("raised")))
             painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, self.text)
+
+
+class _Body(QWidget):
+    """Its parts lie over each other. It has no layout, so a change of theirs climbs no further."""
+
+    def __init__(self, *parts: QWidget) -> None:
+        super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._parts = parts
+        for part in parts:
+            part.setParent(self)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        for part in self._parts:
+            part.setGeometry(self.rect())
 
 
 class LessonView(QWidget):
@@ -127,13 +140,9 @@ class LessonView(QWidget):
         self.formulas = FormulaBar()
         self.formula = self.formulas.live
         self._problem_page = column(None, row(None, (self.problem, 4), None), None)
-        self._stack, self._veil, body = QStackedWidget(), _Veil(), QWidget()
+        self._stack, self._veil = QStackedWidget(), _Veil()
         self._stack.addWidget(self._problem_page)
-        layers = QStackedLayout(body)
-        layers.setStackingMode(QStackedLayout.StackingMode.StackAll)
-        layers.addWidget(self._veil)
-        layers.addWidget(self._stack)
-        body.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        body = _Body(self._stack, self._veil)
         self.figure = column(self.heading, self.note, (body, 1), self.formulas)
         fill(self, column((self.figure, 1), self.transport))
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE)
@@ -482,6 +491,7 @@ class LessonView(QWidget):
     def _set_veil(self, text: str) -> None:
         if text != self._veil.text:
             self._veil.text = text
+            self._veil.setVisible(bool(text))
             self._veil.update()
 
     def _drop_pages(self) -> None:

@@ -27,6 +27,7 @@ from gui.views.canvas import Camera, CanvasView
 from gui.views.layout import keep_room
 from gui.views.motion import Later, staged
 from gui.views.panel import PanelView
+from gui.views.plot import PlotView
 from gui.views.pointer import Gestures
 from gui.views.theme import theme
 
@@ -216,8 +217,6 @@ class SheetView(QWidget):
         if isinstance(part, Canvas):
             camera = self._cameras[part.camera or f"of {part.name}"]
             return CanvasView(camera, zoomable=part.zoomable, quiet=part.quiet)
-        from gui.views.plot import PlotView  # With pyqtgraph, which must not delay the window.
-
         return PlotView()
 
     def _ask(self, name: str, question: Callable[[Control], Reply]) -> None:
@@ -254,10 +253,7 @@ def _show(
     layers = staged(part.layers, hidden)
     if isinstance(part, Canvas) and isinstance(widget, CanvasView):
         widget.draw(part.caption, *layers, extent=part.extent, focus=part.focus)
-    elif isinstance(part, Plot):
-        from gui.views.plot import PlotView
-
-        assert isinstance(widget, PlotView)
+    elif isinstance(part, Plot) and isinstance(widget, PlotView):
         widget.draw(part.caption, *layers, x=part.x, y=part.y)
 
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from gui.shell.sheets import Timeline
 from gui.views.controls import slider
-from gui.views.layout import button, control, fill, label, row
+from gui.views.layout import Readout, button, control, fill, row
 from gui.views.theme import theme
 
 _SPEEDS = (0.25, 0.5, 1, 2, 4, 16, 64)
@@ -43,7 +43,7 @@ class Transport(QWidget):
         self.scrubber = slider("Playhead")
         self.scrubber.valueChanged.connect(self.seek)
         self.scrubber.sliderPressed.connect(self.pause)
-        self.place = label()
+        self.place = Readout()
         self.place.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.speed = control(QComboBox(), "Speed")
         self.speed.addItems([f"{speed:g}×" for speed in _SPEEDS])
@@ -77,9 +77,8 @@ class Transport(QWidget):
             self.scrubber.setValue(self.index)
         now, last = timeline.index + timeline.first, timeline.count - 1 + timeline.first
         text = f"{timeline.noun} {now:,} of {last:,}"
-        self.place.setText(text if self.timeline else "nothing to play")
         widest = f"{timeline.noun} {timeline.count:,} of {timeline.count:,} "
-        self.place.setMinimumWidth(self.place.fontMetrics().horizontalAdvance(widest))
+        self.place.present(text if self.timeline else "nothing to play", widest)
 
     def seek(self, index: int, glide: float = 0.0) -> None:
         if self.timeline:

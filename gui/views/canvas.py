@@ -1,17 +1,17 @@
 """A panel for pictures: square pixels, zoom with the wheel, pan with a drag."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from weakref import WeakSet
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QImage, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QImage, QPainter, QWheelEvent
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from algorithms.pipeline import Array
-from gui.views.layer import Box, Layer, View, extent_of
+from gui.views.layer import Box, Layer, View, extent_of, has_picture
 from gui.views.motion import mix
 from gui.views.panel import PanelView
 from gui.views.pointer import Point
@@ -35,18 +35,11 @@ class Camera:
 
     def mapping(self, extent: Array, rect: QRectF) -> tuple[Array, Array]:
         """Give the scale and offset from the extent's coordinates to those of `rect`."""
-        size = np.maximum(extent[2:] - extent[:2], 1e-9)
-        scale = max(min(rect.width() / size[0], rect.height() / size[1]), 1e-9) * self.zoom
-        middle = np.array([rect.center().x(), rect.center().y()])
-        return np.full(2, scale), middle - (extent[:2] + self.centre * size) * scale
-
-
-class _Surface(QWidget):
-    paint: Callable[[QPainter], None]
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            self.paint(painter)
+        (x0, y0, x1, y1), (across, down) = extent.tolist(), self.centre.tolist()
+        width, height, middle = max(x1 - x0, 1e-9), max(y1 - y0, 1e-9), rect.center()
+        scale = max(min(rect.width() / width, rect.height() / height), 1e-9) * self.zoom
+        x, y = x0 + across * width, y0 + down * height
+        return np.array([scale, scale]), np.array([middle.x() - x * scale, middle.y() - y * scale])
 
 
 class CanvasView(PanelView):
@@ -54,11 +47,9 @@ class CanvasView(PanelView):
         self, camera: Camera | None = None, *, zoomable: bool = True, quiet: bool = False
     ) -> None:
         """Canvases that are given the same camera zoom and pan together."""
-        surface = _Surface()
-        super().__init__(surface, surface)
-        surface.paint = self._paint
+        super().__init__()
         self.camera = camera or Camera()
-        self.camera.surfaces.add(surface)
+        self.camera.surfaces.add(self.surface)
         self.zoomable = zoomable
         if quiet:
             self.caption.setObjectName("muted")
@@ -96,7 +87,6 @@ class CanvasView(PanelView):
         self.extent, self._cropped = shown, extent is not None
         self._focus = None if focus is None else np.array(focus, float)
         self._set_layers(caption, layers)
-        self.surface.update()
 
     def set_off(self, seconds: float) -> None:
         self._left = mix(self._left, self.framed, self.glide.share)
@@ -154,7 +144,9 @@ class CanvasView(PanelView):
             corners = (shown if self._focus is None else self.extent).reshape(2, 2) * scale + offset
             rect = room & QRectF(QPointF(*corners[0]), QPointF(*corners[1]))
         layers = [*layers, *self.overlays()]
-        view = View.paint_all(painter, rect, scale, offset, layers, room=room)
+        view = View(painter, rect, scale, offset, has_picture(layers))
+        self.surface.paint_layers(view, layers, None)
+        view.write(room)
         self.labels, self.written, self.lost = view.labels, view.written, view.lost
 
 

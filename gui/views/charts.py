@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -30,18 +31,28 @@ class Bars(Layer):
 
     moving = ("tops", "base")
 
+    @cached_property
     def _boxes(self) -> Array:
-        x, base, tops = np.broadcast_arrays(*np.atleast_1d(self.x, self.base, self.tops))
-        return np.c_[x - self.width / 2, base, x + self.width / 2, tops]
+        x, half = np.asarray(self.x), self.width / 2
+        boxes = np.empty((np.broadcast(x, self.base, self.tops).size, 4))
+        boxes[:, 0], boxes[:, 1], boxes[:, 2], boxes[:, 3] = (
+            x - half,
+            self.base,
+            x + half,
+            self.tops,
+        )
+        return boxes
 
     def extent(self) -> Box | None:
-        return bounds(self._boxes())
+        return bounds(self._boxes)
 
     def key(self) -> Key | None:
         return Key(self.name, self.role, "fill") if self.name else None
 
     def paint(self, view: View) -> None:
-        boxes, painter = self._boxes(), view.painter
+        boxes, painter = self._boxes, view.painter
+        if not len(boxes):
+            return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setPen(Qt.PenStyle.NoPen)
         bars = view.boxes(boxes)
@@ -51,8 +62,8 @@ class Bars(Layer):
         if self.role == "rejected":
             painter.setBrush(QBrush(view.colour("panel", 0.6), Qt.BrushStyle.BDiagPattern))
             view.rectangles(bars[bars[:, 2] - bars[:, 0] > 5])
-        for (x0, base, x1, top), label in zip(boxes.tolist(), self.labels, strict=False):
-            at = QPointF(*view.points(((x0 + x1) / 2, top)))
+        for (x0, base, x1, top), label in zip(boxes, self.labels, strict=False):
+            at = QPointF(*view.points(((x0 + x1) / 2, top)).tolist())
             view.text(
                 label, at, self.role, (self.label_anchor, float(top >= base)), 0.85, optional=True
             )
@@ -71,7 +82,7 @@ class Curve(Layer):
     name: str = ""
 
     def _points(self) -> Array:
-        return np.c_[self.x, self.y].astype(float)
+        return np.column_stack([self.x, self.y]).astype(float)
 
     def extent(self) -> Box | None:
         points = self._points()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QButtonGroup, QSlider, QWidget
 
-from gui.views.layout import button, fill, label, row
+from gui.views.layout import Readout, button, fill, label, row
 
 
 def slider(name: str) -> QSlider:
@@ -42,7 +42,7 @@ class IndexSlider(QWidget):
 
     def __init__(self, name: str, choose: Callable[[int], None]) -> None:
         super().__init__()
-        self.slider, self._text = slider(name), label()
+        self.slider, self._text = slider(name), Readout()
         self.slider.setPageStep(1)
         self.slider.valueChanged.connect(choose)
         fill(self, row(label(name), (self.slider, 1), self._text))
@@ -53,6 +53,5 @@ class IndexSlider(QWidget):
             self.slider.setRange(0, max(count - 1, 0))
             if not self.slider.isSliderDown():
                 self.slider.setValue(index)
-        self._text.setText(text or f"{index + 1} of {count}")
         # It only grows, so that the slider does not change its length under the mouse.
-        self._text.setMinimumWidth(max(self._text.minimumWidth(), self._text.sizeHint().width()))
+        self._text.present(text or f"{index + 1} of {count}")

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 Box = Sequence[float] | Array  # x0, y0, x1, y1
 HALO = QColor(10, 12, 16, 190)
+_FEW = 8  # So many shapes are drawn one by one sooner than a batch is set up.
 CROWD = 40  # More shapes than this in one layer are a texture, whose lines may stay thin.
 # Dashes repeat a role's colour, for those who cannot tell the colours apart.
 DASHES = {"rejected": Qt.PenStyle.DashLine, "truth": Qt.PenStyle.DotLine}
@@ -56,30 +57,41 @@ class View:
     @classmethod
     def paint_all(
         cls, painter: QPainter, rect: QRectF, scale: Array, offset: Array,
-        layers: Sequence["Layer"], thumbnail: bool = False, room: QRectF | None = None,
-        backed: bool = False,
-    ) -> Self:  # fmt: skip
-        """Shapes are cut off at `rect`; text may use all of `room`.
+        layers: Sequence["Layer"], thumbnail: bool = False,
+    ) -> None:  # fmt: skip
+        view = cls(painter, rect, scale, offset, has_picture(layers), thumbnail)
+        view.paint(layers)
+        view.write(rect)
 
-        Text has a backing over a picture, and elsewhere if it is to be `backed`.
-        """
-        view = cls(painter, rect, scale, offset, any(x.is_picture for x in layers), thumbnail)
-        for layer in layers:
-            painter.save()
-            painter.setClipRect(rect)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            try:
-                layer.paint(view)
-            finally:
-                painter.restore()
-        view.written, view.lost = set_out(view._wanted, room or rect)
-        backing = QColor(HALO) if view.on_picture else QColor(theme.ink("panel"))
-        backing.setAlpha(228 if backed or view.on_picture else 0)
-        for each in view.written:
-            each.paint(painter, backing)
+    def paint(self, layers: Iterable["Layer"]) -> None:
+        """Shapes are cut off at `rect`. Text waits for `write`."""
+        painter = self.painter
+        painter.save()
+        painter.setClipRect(self.rect)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        try:
+            for layer in layers:
+                painter.save()
+                try:
+                    layer.paint(self)
+                finally:
+                    painter.restore()
+        finally:
+            painter.restore()
+
+    def carry_on_from(self, other: "View") -> None:
+        """Its layers lie under ours."""
+        self.labels, self._wanted = [*other.labels], [*other._wanted]
+
+    def write(self, room: QRectF, backed: bool = False) -> None:
+        """Text has a backing over a picture, and elsewhere if it is to be `backed`."""
+        self.written, self.lost = set_out(self._wanted, room)
+        backing = QColor(HALO) if self.on_picture else QColor(theme.ink("panel"))
+        backing.setAlpha(228 if backed or self.on_picture else 0)
+        for each in self.written:
+            each.paint(self.painter, backing)
             if each.words.of:
-                view.labels.append((each.place, *each.words.of))
-        return view
+                self.labels.append((each.place, *each.words.of))
 
     @property
     def is_raster(self) -> bool:
@@ -95,19 +107,19 @@ class View:
     @property
     def visible(self) -> Array:
         corners = (np.array(self.rect.getCoords()).reshape(2, 2) - self.offset) / self.scale
-        return np.r_[corners.min(axis=0), corners.max(axis=0)]
+        return np.sort(corners, axis=0).ravel()
 
     def points(self, points: ArrayLike) -> Array:
         return np.asarray(points, np.float64) * self.scale + self.offset
 
     def boxes(self, boxes: ArrayLike) -> Array:
-        corners = self.points(np.reshape(boxes, (-1, 2, 2)))
+        corners = self.points(np.asarray(boxes).reshape(-1, 2, 2))
         first, second = corners[:, 0], corners[:, 1]
         return np.concatenate([np.minimum(first, second), np.maximum(first, second)], axis=1)
 
     def rect_of(self, box: Box) -> QRectF:
-        x0, y0, x1, y1 = self.boxes(box)[0]
-        return QRectF(x0, y0, x1 - x0, y1 - y0)
+        (x0, y0), (x1, y1) = self.points(np.asarray(box).reshape(2, 2)).tolist()
+        return QRectF(x0, y0, x1 - x0, y1 - y0).normalized()
 
     def colour(self, role: str, opacity: float = 1.0) -> QColor:
         colour = QColor(theme.mark(role) if self.on_picture else theme.fill(role))
@@ -136,17 +148,21 @@ class View:
 
     def lines(self, segments: Array, pens: Iterable[QPen]) -> None:
         """Draw (n, 4) segments that are already in screen coordinates."""
-        lines = _batch(QLineF, segments)
-        for pen in pens if len(lines) else ():
-            self.painter.setPen(pen)
-            self.painter.drawLines(*lines.drawargs())
+        if len(segments):
+            lines = _batch(QLineF, segments)
+            for pen in pens:
+                self.painter.setPen(pen)
+                self.painter.drawLines(*lines.drawargs())
 
     def rectangles(self, boxes: Array) -> None:
         """Draw (n, 4) boxes that are already in screen coordinates, with the pen and brush."""
-        if len(boxes):
+        if len(boxes) > _FEW:
             batch = _batch(QRectF, boxes)
             batch.ndarray()[:, 2:] -= boxes[:, :2]
             self.painter.drawRects(*batch.drawargs())
+            return
+        for x0, y0, x1, y1 in boxes.tolist():
+            self.painter.drawRect(QRectF(x0, y0, x1 - x0, y1 - y0))
 
     def image(self, target: QRectF, image: QImage) -> None:
         """A vector file would hold all of a clipped image, so it gets only the pixels on show."""
@@ -212,15 +228,21 @@ def _batch(kind: type, rows: Array) -> "PrimitiveArray":
     return batch
 
 
+def has_picture(layers: Iterable[Layer]) -> bool:
+    return any(layer.is_picture for layer in layers)
+
+
 def bounds(points: ArrayLike) -> Array | None:
     """Give the box around any points, or corners of boxes."""
-    corners = np.reshape(points, (-1, 2))
-    return np.r_[corners.min(axis=0), corners.max(axis=0)] if len(corners) else None
+    corners = np.asarray(points).reshape(-1, 2)
+    return np.concatenate([corners.min(axis=0), corners.max(axis=0)]) if len(corners) else None
 
 
 def extent_of(layers: Iterable[Layer]) -> Array | None:
     extents = np.array([box for layer in layers if (box := layer.extent()) is not None], float)
-    return np.r_[extents[:, :2].min(axis=0), extents[:, 2:].max(axis=0)] if len(extents) else None
+    if not len(extents):
+        return None
+    return np.concatenate([extents[:, :2].min(axis=0), extents[:, 2:].max(axis=0)])
 
 
 def as_image(pixels: Array, layout: QImage.Format) -> QImage:

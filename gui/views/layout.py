@@ -51,6 +51,30 @@ class ElidedLabel(QLabel):
             painter.drawText(self.rect(), self.alignment(), text)
 
 
+class Readout(QLabel):
+    """One line that changes often. Only at a fixed size does new text leave all layouts alone."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._widest = ""
+        self.setTextFormat(Qt.TextFormat.PlainText)
+
+    def present(self, text: str, widest: str | None = None) -> None:
+        """It has room for `widest` too; by default, for all that it has shown."""
+        choices = text, self._widest if widest is None else widest
+        self._widest = max(choices, key=self.fontMetrics().horizontalAdvance)
+        self._fit()
+        self.setText(text)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self._fit()
+
+    def _fit(self) -> None:
+        self.setFixedSize(self.fontMetrics().size(0, self._widest))
+
+
 def control(widget: Control, name: str, *, tab_only: bool = True) -> Control:
     """Name a control for screen readers. A click on it leaves the keyboard with the lesson."""
     widget.setAccessibleName(name)

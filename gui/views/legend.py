@@ -1,8 +1,8 @@
 """The legend under a panel: a swatch for each named mark, a colour bar for each map."""
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from gui.views.layer import DASHES, Key
 from gui.views.theme import theme
@@ -15,9 +15,7 @@ class Legend(QWidget):
         super().__init__()
         self.keys: list[Key] = []
         self.on_picture = False
-        policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        policy.setHeightForWidth(True)
-        self.setSizePolicy(policy)
+        self._placed: tuple[object, list[tuple[Key | str, QRectF]]] = None, []
 
     def present(self, keys: list[Key], on_picture: bool) -> None:
         if (keys, on_picture) != (self.keys, self.on_picture):
@@ -26,9 +24,6 @@ class Legend(QWidget):
             if self.heightForWidth(self.width()) != before:
                 self.updateGeometry()
             self.update()
-
-    def sizeHint(self) -> QSize:
-        return QSize(0, 0)
 
     def heightForWidth(self, width: int) -> int:
         pieces = self.pieces(width)
@@ -48,6 +43,12 @@ class Legend(QWidget):
 
     def pieces(self, width: float) -> list[tuple[Key | str, QRectF]]:
         """Give each swatch and text its place. Only an entry wider than a line is broken."""
+        wanted = self.keys, width, theme.font_size, theme.presenting
+        if wanted != self._placed[0]:
+            self._placed = wanted, self._set_out(width)
+        return self._placed[1]
+
+    def _set_out(self, width: float) -> list[tuple[Key | str, QRectF]]:
         metrics, line = QFontMetricsF(theme.font(_TEXT_SIZE)), theme.em(1.3)
         placed: list[tuple[Key | str, QRectF]] = []
         x, y = 0.0, 0.0

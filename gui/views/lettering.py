@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
-_SIDESTEPS = 0.25, 0.5, 0.75, 1.0  # of a line
+_SIDESTEPS = 0.0, 0.25, -0.25, 0.5, -0.5, 0.75, -0.75, 1.0, -1.0  # of a line
 
 
 @dataclass(frozen=True)
@@ -38,13 +39,15 @@ def set_out(wanted: Sequence[Words], room: QRectF) -> tuple[list[Written], list[
     Earlier text comes before later, and all of it before optional text.
     """
     written: list[Written] = []
+    taken: list[QRectF] = []
     lost: list[str] = []
     for words in sorted(wanted, key=lambda words: words.optional):
-        if _width(words.font, words.text) > room.width() and not words.optional:
+        if not words.optional and text_size(words.font, words.text)[0] + 6 > room.width():
             words = replace(words, text=wrapped(words.text, words.font, room.width() - 6))
         for place in _places(words, room):
             inner = place.adjusted(1, 1, -1, -1)
-            if not any(inner.intersects(other.place) for other in written):
+            if not any(map(inner.intersects, taken)):
+                taken.append(place)
                 written.append(Written(words, place))
                 break
         else:
@@ -64,23 +67,21 @@ def wrapped(text: str, font: QFont, width: float) -> str:
     return "\n".join(lines)
 
 
-def _width(font: QFont, text: str) -> float:
-    return QFontMetricsF(font).size(0, text).width() + 6
+@lru_cache(maxsize=4096)
+def text_size(font: QFont, text: str) -> tuple[float, float]:
+    size = QFontMetricsF(font).size(0, text)
+    return size.width(), size.height()
 
 
 def _places(words: Words, room: QRectF) -> Iterator[QRectF]:
-    metrics = QFontMetricsF(words.font)
-    size = metrics.size(0, words.text)
-    width, height = size.width() + 6, size.height() + 1
-    if width > room.width() or height > room.height():
+    width, height = text_size(words.font, words.text)
+    width, height = width + 6, height + 1
+    x0, y0, x1, y1 = room.getCoords()
+    if width > x1 - x0 or height > y1 - y0:
         return
-    shifts = [0.0]
-    if not words.optional:
-        shifts += [
-            sign * share * (metrics.height() + 1) for share in _SIDESTEPS for sign in (1, -1)
-        ]
-    for shift in shifts:
+    for share in (0.0,) if words.optional else _SIDESTEPS:
+        shift = share * (QFontMetricsF(words.font).height() + 1) if share else 0
         for at, (across, down) in words.spots:
-            left = max(min(at.x() - across * width, room.right() - width), room.left())
-            top = max(min(at.y() - down * height + shift, room.bottom() - height), room.top())
+            left = max(min(at.x() - across * width, x1 - width), x0)
+            top = max(min(at.y() - down * height + shift, y1 - height), y0)
             yield QRectF(left, top, width, height)

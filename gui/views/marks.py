@@ -35,23 +35,25 @@ class Boxes(Layer):
         return Key(self.name, self.role, "box" if self.width else "fill") if self.name else None
 
     def paint(self, view: View) -> None:
+        if not np.size(self.boxes):
+            return None
         boxes = view.boxes(self.boxes)
         if len(boxes) > _VECTOR_LIMIT and (view.is_raster or WEB_IMAGES.get()):
             return self._paint_as_image(view, boxes)
-        near = view.rect.adjusted(-9, -9, 9, 9)  # Dashing a huge box would take seconds.
-        low, high = np.array([[near.left(), near.top()] * 2, [near.right(), near.bottom()] * 2])
+        near = view.rect.adjusted(-9, -9, 9, 9).getCoords()  # Dashing a huge box takes seconds.
+        low, high = np.array([near[:2] * 2, near[2:] * 2])
         boxes = np.minimum(np.maximum(boxes, low), high)
         seen = ((boxes[:, :2] < high[:2]) & (boxes[:, 2:] > low[:2])).all(axis=1)
-        fancy, painter = len(boxes) <= _FANCY_LIMIT, view.painter
+        shown, fancy, painter = boxes[seen], len(boxes) <= _FANCY_LIMIT, view.painter
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         if self.fill:
-            _fill(view, boxes[seen], view.colour(self.role, self.fill))
+            _fill(view, shown, view.colour(self.role, self.fill))
         if self.width:
             style = DASHES.get(self.role) if fancy and not self.solid else None
             width = view.bold_enough(self.width, len(boxes)) if fancy else 1
             for pen in view.pens(self.role, width, style, self.opacity):
                 painter.setPen(pen)
-                view.rectangles(boxes[seen])
+                view.rectangles(shown)
         if self.handles:
             corners = np.reshape(self.boxes, (-1, 4))[:, [0, 1, 2, 1, 0, 3, 2, 3]]
             Points(corners, self.role, size=8, shape="square").paint(view)
@@ -245,7 +247,7 @@ class Label(Layer):
     moving = ("x", "y")
 
     def paint(self, view: View) -> None:
-        at = QPointF(*view.points((self.x, self.y)))
+        at = QPointF(*view.points((self.x, self.y)).tolist())
         view.text(self.text, at, self.role, self.anchor, self.size, self.bold, self.optional)
 
 

@@ -4,25 +4,28 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent, QMouseEvent, QStatusTipEvent
-from PySide6.QtWidgets import QApplication, QFrame, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QStatusTipEvent
+from PySide6.QtWidgets import QApplication, QFrame, QSizePolicy
 
 from gui.views.key_pointer import HELP, KeyPointer
-from gui.views.layer import Layer
+from gui.views.layer import Layer, has_picture
 from gui.views.layout import label
 from gui.views.legend import Legend
 from gui.views.lettering import Written
 from gui.views.motion import Glide
 from gui.views.pointer import Drag, Gestures, Point
+from gui.views.surface import Surface
 
 _CLICK_SLACK = 3  # px that the mouse may move during a click
 _REACH = 9  # px
+_GAP = 3  # px
+_REARRANGING = {QEvent.Type.Resize, QEvent.Type.LayoutRequest, QEvent.Type.Show}
 
 
 class PanelView(QFrame):
     wants_room = Signal()  # Its caption was double-clicked.
 
-    def __init__(self, surface: QWidget, mouse_target: QWidget) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.setObjectName("panel")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -31,31 +34,28 @@ class PanelView(QFrame):
         self.labels: Sequence[tuple[QRectF, str, int]] = ()  # Of boxes, as they were last painted.
         self.written: Sequence[Written] = ()  # All text, likewise,
         self.lost: Sequence[str] = ()  # and that for which there was no room.
-        self.glide = Glide(self, mouse_target.update)
-        self.surface = mouse_target
+        self.surface = Surface(self._paint)
+        self.glide = Glide(self, self.surface.update)
         self.caption = label(style="caption", wrap=True)
         self.caption.hide()
         self.legend = Legend()
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(7, 4, 7, 5)
-        layout.setSpacing(3)
-        layout.addWidget(self.caption)
-        layout.addWidget(surface, 1)
-        layout.addWidget(self.legend)
+        for part in (self.caption, self.surface, self.legend):
+            part.setParent(self)
         self._pressed: QPointF | None = None
         self._last = QPointF()
         self._start: Point = (0, 0)
         self._dragging = False
         self._active = Gestures()
-        self._key_pointer = KeyPointer(mouse_target)
+        self._key_pointer = KeyPointer(self.surface)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAccessibleDescription(HELP)
-        mouse_target.setMouseTracking(True)
-        mouse_target.installEventFilter(self)
+        self.surface.setMouseTracking(True)
+        self.surface.installEventFilter(self)
 
-    def hasHeightForWidth(self) -> bool:
-        """A wrapping caption must not decide the panel's share of the room."""
-        return False
+    def event(self, event: QEvent) -> bool:
+        if event.type() in _REARRANGING:
+            self._arrange()
+        return super().event(event)
 
     def to_own(self, position: QPointF) -> Point:
         """From pixels of `surface` to the layers' coordinates."""
@@ -78,17 +78,36 @@ class PanelView(QFrame):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.wants_room.emit()
 
+    def _paint(self, painter: QPainter) -> None:
+        raise NotImplementedError
+
+    def _arrange(self) -> None:
+        """With a layout of Qt's, each new caption would have the whole window laid out again."""
+        room = self.rect().adjusted(7, 4, -7, -5)
+        left, width = room.left(), room.width()
+        if not self.caption.isHidden():
+            height = min(self.caption.heightForWidth(width), room.height())
+            self.caption.setGeometry(left, room.top(), width, height)
+            room.adjust(0, height + _GAP, 0, 0)
+        if not self.legend.isHidden():
+            height = min(self.legend.heightForWidth(width), room.height())
+            self.legend.setGeometry(left, room.bottom() + 1 - height, width, height)
+            room.adjust(0, 0, 0, -height - _GAP)
+        self.surface.setGeometry(room)
+
     def _set_layers(self, caption: str, layers: Sequence[Layer]) -> None:
         self.layers = layers
-        self.caption.setText(caption)
-        self.caption.setVisible(bool(caption))
-        self.setAccessibleName(caption)
+        if caption != self.caption.text():
+            self.caption.setText(caption)
+            self.caption.setVisible(bool(caption))
+            self.setAccessibleName(caption)
         keys = dict.fromkeys(key for layer in layers if (key := layer.key()))
-        self.legend.present(list(keys), any(layer.is_picture for layer in layers))
+        self.legend.present(list(keys), has_picture(layers))
         answers = self.on.pick or self.on.drag or self.on.click
         self.surface.setCursor(
             Qt.CursorShape.CrossCursor if answers else Qt.CursorShape.ArrowCursor
         )
+        self.surface.update()
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):

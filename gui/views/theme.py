@@ -1,6 +1,7 @@
 """One set of tokens for both themes. A role's colour means the same everywhere."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
 from PySide6.QtWidgets import QApplication
@@ -45,6 +46,15 @@ _SURFACES = {  # dark, light
 }
 
 
+@cache
+def _font(size: int, bold: bool) -> QFont:
+    """Its copies share the typeface that Qt has looked up for it."""
+    font = QFont(FAMILY)
+    font.setPixelSize(size)
+    font.setBold(bold)
+    return font
+
+
 @dataclass
 class Theme:
     dark: bool = True
@@ -64,11 +74,8 @@ class Theme:
         return ROLES[name][0] if name in ROLES else _SURFACES[name][0]
 
     def font(self, scale: float = 1.0, bold: bool = False) -> QFont:
-        font = QFont(FAMILY)
         scale = max(scale, SMALLEST) if self.presenting else scale
-        font.setPixelSize(max(1, round(self.font_size * scale)))
-        font.setBold(bold)
-        return font
+        return QFont(_font(max(1, round(self.font_size * scale)), bold))
 
     def em(self, count: float) -> int:
         return round(count * self.font_size)

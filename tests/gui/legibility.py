@@ -74,10 +74,7 @@ def _show(app, step):
     for panel in app.settle().view.page.panels:
         panel.written = panel.lost = None
         with QPainter(scrap) as painter:
-            if isinstance(panel, PlotView):
-                panel.chart.scene().render(painter)
-            else:
-                panel.surface.render(painter, QPoint())
+            panel.surface.render(painter, QPoint())
 
 
 def _shapes(app):
@@ -176,9 +173,8 @@ def _of_panel(panel):
         yield f"no room for {texts}: give it more, write less, or make labels optional=True"
     texts = [(each.place, each.words.text, each.words.font) for each in panel.written]
     if isinstance(panel, PlotView):
-        origin = panel.chart.getViewBox().scenePos()
-        texts = [(place.translated(origin), *rest) for place, *rest in texts]
-        texts += _axis_texts(panel.chart)
+        axes = panel.axes
+        texts += [(place, text, axes.font) for place, text in (*axes.texts, axes.upright) if text]
     room = QRectF(surface.rect()).adjusted(-1, -1, 1, 1)
     for place, text, font in texts:
         if not room.contains(place):
@@ -195,23 +191,6 @@ def _of_panel(panel):
             yield "its legend is cut off: shorten the layers' names, or name fewer"
     if theme.presenting:
         yield from _of_boxes(panel.layers)
-
-
-def _axis_texts(chart):
-    """Where pyqtgraph itself puts the ticks and titles."""
-    found, scrap = [], QImage(1, 1, QImage.Format.Format_RGB32)
-    for axis in map(chart.getAxis, ("left", "bottom")):
-        font = axis.style["tickFont"]
-        with QPainter(scrap) as painter:
-            specs = axis.generateDrawSpecs(painter)
-        for place, _, text in specs[2]:
-            if text.startswith("\n"):  # It is on the second row.
-                place.setTop(place.center().y())
-            found.append((axis.mapRectToScene(place), text, font))
-        if title := axis.label.toPlainText().strip():
-            place = axis.label.sceneBoundingRect().adjusted(5, 5, -5, -5)  # without its margins
-            found.append((place, title, axis.label.font()))
-    return found
 
 
 def _of_boxes(layers):

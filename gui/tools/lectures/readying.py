@@ -45,7 +45,7 @@ class Readying(QWidget):
         self._problems, self._unnamed = {}, None
         self.bar.setRange(0, len(lecture.scenes))
         self.show()
-        import_module("gui.views.plot")  # It would hold up the first scene that has a plot.
+        import_module("pyqtgraph")  # It would hold up the first scene that has many shapes.
         self._channel.submit(partial(missing_models, lecture), partial(self._begin, lecture))
 
     def stop(self) -> None:

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize
-from PySide6.QtWidgets import QWidget
 
 from gui.tools.export.web.album import Album
 from gui.tools.export.web.drawing import drawn, drawn_widget, svg_of, typeset_formula
@@ -112,21 +111,13 @@ def _type_of(size: int) -> Iterator[None]:
 
 @contextmanager
 def _resized(panel: PanelView, size: QSize) -> Iterator[None]:
-    holder: QWidget | None = panel.surface  # A plot's surface lies in its chart.
-    while holder and holder.parentWidget() is not panel:
-        holder = holder.parentWidget()
-    layout = panel.layout()
-    assert holder and layout
-    before = holder.size()
-    layout.setEnabled(False)
+    settle_layouts()
+    before = panel.surface.size()
+    panel.surface.resize(size)
     try:
-        holder.resize(size)
-        settle_layouts()
         yield
     finally:
-        holder.resize(before)
-        layout.setEnabled(True)
-        settle_layouts()
+        panel.surface.resize(before)
 
 
 def _key(legend: Legend, key: Key, album: Album) -> Markup:

@@ -1,0 +1,120 @@
+"""Where a panel paints. The lowest layers seldom change from frame to frame, so they are kept."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, is_dataclass, replace
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QHideEvent, QPainter, QPaintEvent, QPixmap
+from PySide6.QtWidgets import QWidget
+
+from gui.views.axes import Axes
+from gui.views.layer import WEB_IMAGES, Layer, View
+from gui.views.motion import Blank
+from gui.views.theme import theme
+
+_LARGE = 1 << 18  # bytes. An array this large is a result, which never changes in place.
+_SETTLED = 4  # frames, after which a further layer is taken to stay
+
+
+@dataclass(frozen=True)
+class _Underlay:
+    pixels: QPixmap
+    layers: Sequence[Layer]  # They hold their large arrays, so that no address is used again.
+    view: View  # with the text that they asked for
+
+
+class Surface(QWidget):
+    def __init__(self, paint: Callable[[QPainter], None]) -> None:
+        super().__init__()
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # Qt skips all that is behind.
+        self._paint = paint
+        self._forget()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self._paint(painter)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._forget()
+
+    def paint_layers(self, view: View, layers: Sequence[Layer], axes: Axes | None) -> None:
+        """Paint all but the text."""
+        density = self.devicePixelRatioF()
+        on_screen = view.is_raster and view.painter.deviceTransform().m11() == density
+        kept = False
+        # At a fractional scale, the pixels of a copy would not line up with those of the screen.
+        if on_screen and density.is_integer() and self.isVisible():
+            kept = self._keep_steady(view, layers, axes)
+        if kept and self._underlay:
+            view.painter.drawPixmap(0, 0, self._underlay.pixels)
+            view.carry_on_from(self._underlay.view)
+            layers = layers[len(self._underlay.layers) :]
+        else:
+            self._clear(view.painter, axes)
+        view.paint(layers)
+
+    def _keep_steady(self, view: View, layers: Sequence[Layer], axes: Axes | None) -> bool:
+        """Bring the underlay up to date. Is there one?"""
+        setting = (
+            self.size(), self.devicePixelRatioF(), replace(theme), axes, view.rect,
+            view.on_picture, view.scale.tolist(), view.offset.tolist(),
+        )  # fmt: skip
+        if setting != self._setting:
+            self._forget()
+            self._setting = setting
+            self._count_steady(layers)
+            return False
+        steady, kept = self._count_steady(layers), self._underlay
+        if kept and steady >= len(kept.layers):
+            self._outgrown = self._outgrown + 1 if steady > len(kept.layers) else 0
+            if self._outgrown < _SETTLED:
+                return True
+        self._underlay, self._outgrown = None, 0
+        if steady or axes:
+            pixels = QPixmap(self.size() * self.devicePixelRatioF())
+            pixels.setDevicePixelRatio(self.devicePixelRatioF())
+            with QPainter(pixels) as painter:
+                aside = View(painter, view.rect, view.scale, view.offset, view.on_picture)
+                self._clear(painter, axes)
+                aside.paint(layers[:steady])
+            self._underlay = _Underlay(pixels, layers[:steady], aside)
+        return self._underlay is not None
+
+    def _count_steady(self, layers: Sequence[Layer]) -> int:
+        """How many, from the bottom, are known to be as in the last frame?"""
+        before, self._looks, self._layers = self._looks, [], layers
+        for index, layer in enumerate(layers):
+            self._looks.append(_look(layer))
+            if index < len(before) and self._looks[index] != before[index]:
+                return index
+        return min(len(before), len(layers))
+
+    def _clear(self, painter: QPainter, axes: Axes | None) -> None:
+        if not WEB_IMAGES.get():  # A web page has its own background.
+            painter.fillRect(self.rect(), QColor(theme.ink("panel")))
+        if axes:
+            axes.paint(painter)
+
+    def _forget(self) -> None:
+        self._setting: object = None
+        self._looks: list[object] = []
+        self._layers: Sequence[Layer] = ()  # of the last frame, held like the underlay's
+        self._underlay: _Underlay | None = None
+        self._outgrown = 0  # frames in a row with more steady layers than are kept
+
+
+def _look(value: object) -> object:
+    """Give something that is equal only for layers that paint the same."""
+    if value is None or isinstance(value, str | int | float | np.generic):
+        return value
+    if isinstance(value, np.ndarray):
+        content = (value.ctypes.data, value.strides) if value.nbytes > _LARGE else value.tobytes()
+        return value.shape, value.dtype, content
+    if isinstance(value, tuple | list):
+        return [*map(_look, value)]
+    if isinstance(value, Blank):
+        return Blank
+    if is_dataclass(value):
+        return type(value), [_look(getattr(value, name)) for name in value.__dataclass_fields__]
+    return object()
