@@ -92,7 +92,7 @@ class SheetView(QWidget):
         again, self.sheet, self.run = sheet is self.sheet, sheet, run
         prepared = run[INPUT] if run and INPUT in run.keys and run.is_ready(INPUT) else None
         for name, part in sheet.parts.items():
-            widget, wanted = self.widgets[name], isinstance(part, Panel) or part.shown
+            widget, wanted = self.widgets[name], _is_wanted(part)
             if not again or _is_cued(part):
                 _show(part, widget, prepared, self.perform, self._hidden)
             keep_room(widget, wanted and not alone)
@@ -180,7 +180,8 @@ class SheetView(QWidget):
     def _share_room(self) -> None:
         """Not for every sheet: the panels must hold still under the mouse, and during playback."""
         room = self.width(), self.height()
-        wanted = room, theme.font_size, self._lead, self._picture_size, len(self._filled)
+        look = theme.font_size, theme.presenting
+        wanted = room, look, self._lead, self._picture_size, len(self._filled)
         if wanted == self._planned:
             return
         self._planned, needs, controls = wanted, {}, {}
@@ -260,6 +261,10 @@ def _show(
 def _kind(part: Part) -> object:
     """What a widget is built for. It can show any later part of its name that has the same."""
     return (type(part), part.zoomable) if isinstance(part, Canvas) else type(part)
+
+
+def _is_wanted(part: Part) -> bool:
+    return isinstance(part, Panel) or (part.shown and not (part.backstage and theme.presenting))
 
 
 def _is_cued(part: Part) -> bool:

@@ -139,3 +139,13 @@ def test_the_lecturers_screen_and_unplugging_the_projector(app, screens):
     app.wait(console.isVisible).settle()
     assert (document.index, app.view.build, app.run.settings["iou_threshold"]) == (0, build, 0.9)
     assert not app.press(Key.Key_Escape).window.isFullScreen() and not console.isVisible()
+
+
+def test_a_class_does_not_see_the_buttons_that_edit_the_ground_truth(app):
+    page = app.open("viola-jones", "result").page
+    buttons = page.modes, page.load, page.save
+    assert all(each.isVisible() for each in buttons)
+    app.present((1280, 720))
+    assert page.picture.isVisible() and not any(each.isVisible() for each in buttons)
+    app.present(None)
+    assert all(each.isVisible() for each in buttons)

@@ -1,7 +1,7 @@
 """What was found; against ground truth, what was right; and the way into the debugger."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -168,13 +168,14 @@ def _controls(run: Run, selection: Selection, drawing: bool) -> Row:
     label, hint = selection[NEXT_LABEL], _default_label(run)
     save = "● Save" if selection[UNSAVED_TRUTH] else "Save as…"
     where, some = "Into its data set, or beside the picture", selection[TRUE_BOXES] is not None
-    return Row(
+    controls = (
         Options("modes", "Mode", _MODES, "truth" if drawing else "ask", MODE.to, tools=True),
         TextBox("label", "Label of the next box", label, NEXT_LABEL.to, hint, shown=drawing),
         None,
         Button("load", "Load ground truth…", LoadTruth(), "VOC, YOLO, COCO, CVAT or LabelMe"),
         Button("save", save, SaveTruth(), where, enabled=some),
     )
+    return Row(*(each and replace(each, backstage=True) for each in controls))
 
 
 def _can_judge(run: Run, selection: Selection, truth: Truth) -> bool:

@@ -25,6 +25,7 @@ class Control:
     label: str  # Plain text, on it or beside it, or else its name for screen readers.
     _: KW_ONLY
     shown: bool = True
+    backstage: bool = False  # Is it for preparing, and so hidden from a class?
 
     def build(self, ask: Ask[Self]) -> QWidget:
         raise NotImplementedError
