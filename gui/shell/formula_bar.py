@@ -11,6 +11,7 @@ from gui.views.theme import theme
 from gui.views.typeset import TypesetView
 
 _SIDE, _TOP = 10, 5  # margins
+_NOUGHTS = str.maketrans("123456789", "0" * 9)  # All digits are as wide.
 
 
 class FormulaBar(QFrame):
@@ -24,7 +25,7 @@ class FormulaBar(QFrame):
         self.paper.setParent(self)
         self.paper.setAccessibleName("The paper's formula")
         self.live.setParent(self)
-        self._tallest = 0
+        self._tallest, self._measured = 0, ("", 0)
 
     def present(self, formula: str, svg: str = "", hidden: frozenset[str] = frozenset()) -> None:
         parts = {term(index): part for index, part in enumerate(terms_of(formula))}
@@ -36,7 +37,7 @@ class FormulaBar(QFrame):
         self.setVisible(not hidden or bool(parts.keys() - hidden or (svg and LATEX not in hidden)))
 
     def start_afresh(self) -> None:
-        self._tallest = 0
+        self._tallest, self._measured = 0, ("", 0)
         self._fit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -49,7 +50,9 @@ class FormulaBar(QFrame):
         With a layout of Qt's, each new number would have the whole window laid out again.
         """
         width = self.width() - 2 * _SIDE
-        needed = max(self.live.heightForWidth(width), 0)
+        if (shape := self.live.text().translate(_NOUGHTS)) != self._measured[0]:
+            self._measured = shape, max(self.live.heightForWidth(width), 0)
+        needed = self._measured[1]
         self._tallest = max(needed, min(self._tallest, theme.em(4.7)))
         paper = 0 if self.paper.isHidden() else self.paper.sizeHint().height() + 2
         least = theme.em(1.8 if theme.presenting else 3.7)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count, pairwise
 
 import numpy as np
@@ -150,6 +151,10 @@ def ticks_for(
 
 
 def _every(gap: float, low: float, high: float) -> list[tuple[float, str]]:
+    return _named(gap, range(math.ceil(low / gap - 1e-9), math.floor(high / gap + 1e-9) + 1))
+
+
+@lru_cache(maxsize=256)
+def _named(gap: float, notches: range) -> list[tuple[float, str]]:
     decimals = max(0, -math.floor(math.log10(gap) + 1e-9))
-    notches = range(math.ceil(low / gap - 1e-9), math.floor(high / gap + 1e-9) + 1)
     return [(notch * gap, number(notch * gap, decimals)) for notch in notches]

@@ -30,32 +30,33 @@ class ContactSheet:
             key=lambda across: max(across * width / self.shape, math.ceil(count / across) * height),
         )
 
-    @property
+    @cached_property
     def boxes(self) -> Array:
         """(count, 4), in reading order. The gap under each has room for a label."""
         corners = np.stack(np.divmod(np.arange(self.count), self.columns)[::-1], 1) * self.pitch
-        return np.c_[corners, corners + self.tile]
+        return np.hstack([corners, corners + self.tile])
 
     @property
     def extent(self) -> Array:
         size = self.pitch * (self.columns, math.ceil(max(self.count, 1) / self.columns))
         margin = np.multiply(self.tile, self.gap).min() / 2
-        return np.r_[-margin, -margin, size[0] - margin, size[1]]
+        return np.array([-margin, -margin, size[0] - margin, size[1]])
 
 
 def fitted(pixels: Array, box: Box) -> Picture:
     """A picture as large as fits in a box, centred."""
-    size, corners = np.array(pixels.shape[1::-1]), np.reshape(box, (2, 2))
-    half = size * (np.diff(corners, axis=0)[0] / size).min() / 2
-    return Picture(pixels, np.r_[corners.mean(axis=0) - half, corners.mean(axis=0) + half])
+    (rows, cols), (x0, y0, x1, y1) = pixels.shape[:2], np.asarray(box).tolist()
+    scale, x, y = min((x1 - x0) / cols, (y1 - y0) / rows), (x0 + x1) / 2, (y0 + y1) / 2
+    across, down = cols * scale / 2, rows * scale / 2
+    return Picture(pixels, np.array([x - across, y - down, x + across, y + down]))
 
 
 def cut_out(image: Array, box: Box) -> Array:
     """The pixels under a box; at least one."""
-    last = np.array(image.shape[1::-1])
-    x0, y0 = first = np.clip(np.floor(box[:2]), 0, last - 1).astype(int)
-    x1, y1 = np.clip(np.ceil(box[2:]), first + 1, last).astype(int)
-    return image[y0:y1, x0:x1]
+    (rows, cols), (x0, y0, x1, y1) = image.shape[:2], np.asarray(box).tolist()
+    left, top = math.floor(min(max(0, x0), cols - 1)), math.floor(min(max(0, y0), rows - 1))
+    right, bottom = math.ceil(min(max(left + 1, x1), cols)), math.ceil(min(max(top + 1, y1), rows))
+    return image[top:bottom, left:right]
 
 
 def around(boxes: Box, margin: float = 0.25) -> Array:

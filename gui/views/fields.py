@@ -48,10 +48,11 @@ class Glyphs(Layer):
         strengths = cells.mean(axis=2) / (self.full or self.strengths.max() or 1)
         size = int(min(max(cell * merge * view.density, 5), 96))
         strokes = _strokes(bins, size, self.signed, self.first_bin)
-        alpha = np.zeros((len(cells), size, cells.shape[1], size), np.float32)
-        for stroke, strength in zip(strokes, np.moveaxis(strengths, 2, 0), strict=True):
-            opacity = np.minimum(strength, 1).astype(np.float32)[:, None, :, None]
-            np.maximum(alpha, opacity * stroke[:, None, :], out=alpha)
+        opacities = (np.fmin(strengths, 1) * 255).astype(np.uint16).reshape(-1, bins, 1)
+        stars = np.zeros((len(opacities), size * size), np.uint16)
+        for index, stroke in enumerate(strokes):
+            np.maximum(stars, opacities[:, index] * stroke, out=stars)
+        alpha = (stars >> 8).astype(np.uint8).reshape(len(cells), -1, size, size).swapaxes(1, 2)
         view.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         view.stencil(alpha.reshape(len(cells) * size, -1), self.role, view.rect_of(box))
 
@@ -93,24 +94,29 @@ class ArrowField(Layer):
 
 def _visible_blocks(view: View, values: Array, box: Box, merge: int) -> tuple[Array, Array]:
     """Give the visible merge x merge blocks as (rows, cols, merge², ...), and the box they fill."""
-    origin, shape = np.array(box[:2], float), np.array(values.shape[1::-1])
-    block = (np.array(box[2:]) - origin) / shape * merge
-    first = np.clip((view.visible[:2] - origin) // block, 0, shape // merge).astype(int)
-    last = np.clip((view.visible[2:] - origin) // block + 1, first, shape // merge).astype(int)
-    (cols, rows), tail = last - first, values.shape[2:]
-    part = values[first[1] * merge : last[1] * merge, first[0] * merge : last[0] * merge]
+    edges, seen = np.asarray(box, float).tolist(), view.visible.tolist()
+
+    def along(axis: int) -> tuple[slice, float, float]:
+        origin, count = edges[axis], values.shape[1 - axis]
+        block = (edges[axis + 2] - origin) / count * merge or 1
+        first = int(min(max((seen[axis] - origin) // block, 0), count // merge))
+        last = int(min(max((seen[axis + 2] - origin) // block + 1, first), count // merge))
+        return slice(first * merge, last * merge), origin + first * block, origin + last * block
+
+    (across, x0, x1), (down, y0, y1) = along(0), along(1)
+    part, tail = values[down, across], values.shape[2:]
+    rows, cols = part.shape[0] // merge, part.shape[1] // merge
     blocks = part.reshape(rows, merge, cols, merge, *tail).swapaxes(1, 2)
-    filled = np.r_[origin + first * block, origin + last * block]
-    return blocks.reshape(rows, cols, merge * merge, *tail), filled
+    return blocks.reshape(rows, cols, merge * merge, *tail), np.array([x0, y0, x1, y1])
 
 
 @lru_cache(maxsize=16)
 def _strokes(bins: int, size: int, signed: bool, first_bin: float) -> Array:
-    """Give (bins, size, size) antialiased strokes; half strokes where the bins are signed."""
+    """Give (bins, size²) antialiased strokes from 0 to 256; halves where the bins are signed."""
     angles = ((np.arange(bins) + first_bin) * (2 if signed else 1) * np.pi / bins)[:, None, None]
     y, x = np.indices((size, size)) - (size - 1) / 2
     across = x * np.cos(angles) + y * np.sin(angles)
     along = y * np.cos(angles) - x * np.sin(angles)
     ink = np.clip(max(0.55, size / 36) + 0.5 - np.abs(across), 0, 1)
     ink *= np.clip(size / 2 - np.abs(along), 0, 1) * ((along >= -0.5) | (not signed))
-    return ink.astype(np.float32)
+    return np.rint(ink * 256).astype(np.uint16).reshape(bins, -1)

@@ -194,8 +194,8 @@ class HeatMap(Raster):
     fades: bool = True  # False where the lowest values matter as much as the highest.
 
     @property
-    def _colours(self) -> Array:
-        return with_alpha(self.palette, self.fades and self.opacity < 1)
+    def _fading(self) -> bool:
+        return self.fades and self.opacity < 1
 
     @cached_property
     def range(self) -> tuple[float, float]:
@@ -209,13 +209,14 @@ class HeatMap(Raster):
         return low, high if high > low else low + 1
 
     def key(self) -> Key | None:
-        ends = self.ends or (number(self.range[0]), number(self.range[1]))
-        return (
-            Key(self.name, "", "bar", legend_colours(self._colours), ends) if self.legend else None
-        )
+        low, high = self.range
+        if not self.legend:
+            return None
+        ends = self.ends or (number(low), number(high))
+        return Key(self.name, "", "bar", legend_colours(self.palette, self._fading), ends)
 
     def _look(self) -> object:
-        return self.palette, self.range, self.fades and self.opacity < 1
+        return self.palette, self.range, self._fading
 
     def _shrink(self, density: float) -> int:
         return math.ceil(1 / density)  # No value falls between two pixels of the screen.
@@ -238,7 +239,7 @@ class HeatMap(Raster):
             low, high = -1, 1
         share = (np.where(known, values, low) - low) / ((high - low) or 1)
         index = np.clip(share * 255, 0, 255)
-        table = self._colours.view(np.uint32)[:, 0]
+        table = with_alpha(self.palette, self._fading).view(np.uint32)[:, 0]
         return as_image(table[index.astype(np.uint8)] * known, QImage.Format.Format_RGBA8888)
 
 

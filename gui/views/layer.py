@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
@@ -93,18 +94,18 @@ class View:
             if each.words.of:
                 self.labels.append((each.place, *each.words.of))
 
-    @property
+    @cached_property
     def is_raster(self) -> bool:
         return self.painter.paintEngine().type() == QPaintEngine.Type.Raster
 
-    @property
+    @cached_property
     def density(self) -> float:
         """Pixels of the output for each of ours. Vector files get pictures fine enough to print."""
         if self.is_raster:
             return self.painter.device().devicePixelRatioF()
         return 1.5 if WEB_IMAGES.get() else 2.0
 
-    @property
+    @cached_property
     def visible(self) -> Array:
         corners = (np.array(self.rect.getCoords()).reshape(2, 2) - self.offset) / self.scale
         return np.sort(corners, axis=0).ravel()
@@ -122,9 +123,10 @@ class View:
         return QRectF(x0, y0, x1 - x0, y1 - y0).normalized()
 
     def colour(self, role: str, opacity: float = 1.0) -> QColor:
-        colour = QColor(theme.mark(role) if self.on_picture else theme.fill(role))
-        colour.setAlphaF(min(max(opacity, 0.0), 1.0))
-        return colour
+        return _colour(self._hue(role), opacity)
+
+    def _hue(self, role: str) -> str:
+        return theme.mark(role) if self.on_picture else theme.fill(role)
 
     def pens(
         self, role: str, width: float, style: Qt.PenStyle | None = None, opacity: float = 1.0
@@ -134,13 +136,8 @@ class View:
             width = min(width, 1.5)
         elif width > 1:
             width *= theme.font_size / 13
-        line = QPen(self.colour(role, opacity), width, style or Qt.PenStyle.SolidLine)
-        line.setJoinStyle(Qt.PenJoinStyle.MiterJoin)
-        if not self.on_picture or width <= 1.5:
-            return [line]
-        halo = QColor(HALO)
-        halo.setAlphaF(HALO.alphaF() * line.color().alphaF())
-        return [QPen(halo, width + 2), line]
+        pens = _pens(self._hue(role), opacity, width, style, self.on_picture and width > 1.5)
+        return [*map(QPen, pens)]
 
     def bold_enough(self, width: float, count: int) -> float:
         """For the back row, the lines of all but a crowd are 3 px at 1080p."""
@@ -149,7 +146,7 @@ class View:
     def lines(self, segments: Array, pens: Iterable[QPen]) -> None:
         """Draw (n, 4) segments that are already in screen coordinates."""
         if len(segments):
-            lines = _batch(QLineF, segments)
+            lines = batch_of(QLineF, segments)
             for pen in pens:
                 self.painter.setPen(pen)
                 self.painter.drawLines(*lines.drawargs())
@@ -157,7 +154,7 @@ class View:
     def rectangles(self, boxes: Array) -> None:
         """Draw (n, 4) boxes that are already in screen coordinates, with the pen and brush."""
         if len(boxes) > _FEW:
-            batch = _batch(QRectF, boxes)
+            batch = batch_of(QRectF, boxes)
             batch.ndarray()[:, 2:] -= boxes[:, :2]
             self.painter.drawRects(*batch.drawargs())
             return
@@ -182,9 +179,15 @@ class View:
         self.painter.drawImage(target, image)
 
     def stencil(self, alpha: Array, role: str, target: QRectF) -> None:
-        """Paint a role's colour through a mask of opacities from 0 to 1."""
-        pixels = ((alpha * 255).astype(np.uint32) << 24) | (self.colour(role).rgb() & 0xFFFFFF)
-        self.image(target, as_image(pixels, QImage.Format.Format_ARGB32))
+        """Paint a role's colour through a uint8 mask of opacities."""
+        alpha = np.ascontiguousarray(alpha)
+        rows, cols = alpha.shape
+        mask = QImage(alpha.data, cols, rows, cols, QImage.Format.Format_Alpha8)
+        image = mask.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+        with QPainter(image) as painter:
+            painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
+            painter.fillRect(image.rect(), self.colour(role))
+        self.image(target, image)
 
     def text(
         self, text: str, at: QPointF, role: str, anchor: tuple[float, float] = (0.5, 0.5),
@@ -218,13 +221,30 @@ class Layer(ABC):
         return ""
 
 
-def _batch(kind: type, rows: Array) -> "PrimitiveArray":
+def _colour(name: str, opacity: float) -> QColor:
+    colour = QColor(name)
+    colour.setAlphaF(min(max(opacity, 0.0), 1.0))
+    return colour
+
+
+@lru_cache(maxsize=256)
+def _pens(
+    hue: str, opacity: float, width: float, style: Qt.PenStyle | None, with_halo: bool
+) -> list[QPen]:
+    line = QPen(_colour(hue, opacity), width, style or Qt.PenStyle.SolidLine)
+    line.setJoinStyle(Qt.PenJoinStyle.MiterJoin)
+    halo = QColor(HALO)
+    halo.setAlphaF(HALO.alphaF() * line.color().alphaF())
+    return [QPen(halo, width + 2), line] if with_halo else [line]
+
+
+def batch_of(kind: type, rows: Array) -> "PrimitiveArray":
     """Hand Qt many shapes at once, without a Python object for each."""
     from pyqtgraph.Qt.internals import PrimitiveArray  # It would delay the window by a quarter.
 
-    batch = PrimitiveArray(kind, 4)
+    batch = PrimitiveArray(kind, rows.shape[1])
     batch.resize(len(rows))
-    batch.ndarray()[:] = np.reshape(rows, (-1, 4))
+    batch.ndarray()[:] = rows
     return batch
 
 

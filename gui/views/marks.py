@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -10,6 +11,7 @@ from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from algorithms.pipeline import Array
 from gui.views.layer import DASHES, HALO, WEB_IMAGES, Box, Key, Layer, View, bounds
+from gui.views.stamps import stamp_dots
 from gui.views.theme import theme
 
 _FANCY_LIMIT = 200  # More shapes than this get thin, plain lines, which are far quicker.
@@ -72,17 +74,17 @@ class Boxes(Layer):
         width, height = int(view.rect.width()) + 2, int(view.rect.height()) + 2
         local = boxes - [view.rect.x() - 1, view.rect.y() - 1] * 2
         x0, y0, x1, y1 = np.clip(local, 0, [width - 1, height - 1] * 2).astype(np.int64).T
-
-        def count(rows: Array, cols: Array) -> Array:
-            return np.bincount(rows * width + cols, minlength=height * width).reshape(height, -1)
-
-        tops, lefts = np.r_[y0, y1], np.r_[x0, x1]
-        across = (count(tops, np.r_[x0, x0]) - count(tops, np.r_[x1, x1])).cumsum(axis=1)
-        down = (count(np.r_[y0, y0], lefts) - count(np.r_[y1, y1], lefts)).cumsum(axis=0)
-        lines = (across + down).astype(np.float32)
-        alpha = np.sqrt(lines / max(lines[1:-1, 1:-1].max(initial=0), 1)) * self.opacity
+        top, bottom = y0 * width, y1 * width
+        top_left, top_right, bottom_left, bottom_right = (
+            np.bincount(place, minlength=height * width).astype(np.int32).reshape(height, -1)
+            for place in (top + x0, top + x1, bottom + x0, bottom + x1)
+        )
+        across = (top_left + bottom_left - top_right - bottom_right).cumsum(axis=1, dtype=np.int32)
+        down = (top_left + top_right - bottom_left - bottom_right).cumsum(axis=0, dtype=np.int32)
+        lines = np.sqrt(across + down, dtype=np.float32)
+        gain = 255 * self.opacity / max(float(lines[1:-1, 1:-1].max(initial=0)), 1)
         target = QRectF(view.rect.x() - 1, view.rect.y() - 1, width, height)
-        view.stencil(np.minimum(alpha, 1), self.role, target)
+        view.stencil(cv2.convertScaleAbs(lines, alpha=gain), self.role, target)
 
 
 def _fill(view: View, boxes: Array, colour: QColor) -> None:
@@ -196,6 +198,9 @@ class Points(Layer):
         if view.on_picture and len(points) <= _FANCY_LIMIT:
             dots.insert(0, (HALO, size + 2))
         if not len(points):
+            return
+        if not plain and len(points) > _FANCY_LIMIT and view.is_raster:
+            stamp_dots(view.painter, points, *dots[0])
             return
         from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf  # Slow to import.
 

@@ -28,7 +28,7 @@ class PanelView(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("panel")
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
         self.on = Gestures()
         self.layers: Sequence[Layer] = ()
         self.labels: Sequence[tuple[QRectF, str, int]] = ()  # Of boxes, as they were last painted.
@@ -104,9 +104,9 @@ class PanelView(QFrame):
         keys = dict.fromkeys(key for layer in layers if (key := layer.key()))
         self.legend.present(list(keys), has_picture(layers))
         answers = self.on.pick or self.on.drag or self.on.click
-        self.surface.setCursor(
-            Qt.CursorShape.CrossCursor if answers else Qt.CursorShape.ArrowCursor
-        )
+        cursor = Qt.CursorShape.CrossCursor if answers else Qt.CursorShape.ArrowCursor
+        if cursor != self.surface.cursor().shape():
+            self.surface.setCursor(cursor)
         self.surface.update()
 
     def focusInEvent(self, event: QFocusEvent) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QSizePolicy
 
 from gui.views.axes import Axes, Axis, Span
 from gui.views.formula import number
@@ -19,6 +20,7 @@ _REACH = 25  # px from the mouse, within which a point is chosen
 class PlotView(PanelView):
     def __init__(self) -> None:
         super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self._wanted = Axis(), (0.0, 1.0), Axis(), (0.0, 1.0)  # x and y, with their spans
         self._fitted: tuple[object, Axes] | None = None
 

@@ -31,11 +31,11 @@ class Region(Layer):
         pixel = np.subtract(self.box[2:], self.box[:2]) / inside.shape[::-1]
         origin = pixel * (left, top) + self.box[:2]
         if self.fill:
-            target = view.rect_of(np.r_[origin, origin + pixel * (cols, rows)])
-            view.stencil(part * np.float32(self.fill), self.role, target)
+            target = view.rect_of(np.append(origin, origin + pixel * (cols, rows)))
+            view.stencil(part * np.uint8(self.fill * 255), self.role, target)
         if self.width:
             contours, _ = cv2.findContours(part, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-            outlines = [origin + (each[:, 0] + 0.5) * pixel for each in contours]
-            segments = np.vstack([np.c_[each, np.roll(each, 1, axis=0)] for each in outlines])
-            on_screen = view.points(segments.reshape(-1, 2, 2)).reshape(-1, 4)
-            view.lines(on_screen, view.pens(self.role, self.width))
+            corners = view.points(origin + (np.concatenate(contours)[:, 0] + 0.5) * pixel)
+            lengths, before = [len(each) for each in contours], np.arange(len(corners)) - 1
+            before[np.cumsum(lengths) - lengths] += lengths  # Each outline closes.
+            view.lines(np.hstack([corners, corners[before]]), view.pens(self.role, self.width))

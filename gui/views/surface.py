@@ -1,26 +1,29 @@
 """Where a panel paints. The lowest layers seldom change from frame to frame, so they are kept."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, is_dataclass, replace
+from dataclasses import dataclass, is_dataclass
 
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QHideEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QWidget
 
+from algorithms.pipeline import Array
 from gui.views.axes import Axes
 from gui.views.layer import WEB_IMAGES, Layer, View
 from gui.views.motion import Blank
 from gui.views.theme import theme
 
-_LARGE = 1 << 18  # bytes. An array this large is a result, which never changes in place.
+_SMALL = 1 << 14  # bytes. A larger array is a result, which never changes in place.
+_COMPARED = 1 << 20  # bytes. Larger arrays in two places are taken to differ.
+_PLAIN = {type(None), bool, int, float, str, np.int64, np.float32, np.float64, np.str_}
 _SETTLED = 4  # frames, after which a further layer is taken to stay
 
 
 @dataclass(frozen=True)
 class _Underlay:
     pixels: QPixmap
-    layers: Sequence[Layer]  # They hold their large arrays, so that no address is used again.
+    count: int  # of layers
     view: View  # with the text that they asked for
 
 
@@ -49,7 +52,7 @@ class Surface(QWidget):
         if kept and self._underlay:
             view.painter.drawPixmap(0, 0, self._underlay.pixels)
             view.carry_on_from(self._underlay.view)
-            layers = layers[len(self._underlay.layers) :]
+            layers = layers[self._underlay.count :]
         else:
             self._clear(view.painter, axes)
         view.paint(layers)
@@ -57,7 +60,7 @@ class Surface(QWidget):
     def _keep_steady(self, view: View, layers: Sequence[Layer], axes: Axes | None) -> bool:
         """Bring the underlay up to date. Is there one?"""
         setting = (
-            self.size(), self.devicePixelRatioF(), replace(theme), axes, view.rect,
+            self.size(), self.devicePixelRatioF(), *vars(theme).values(), axes, view.rect,
             view.on_picture, view.scale.tolist(), view.offset.tolist(),
         )  # fmt: skip
         if setting != self._setting:
@@ -66,8 +69,8 @@ class Surface(QWidget):
             self._count_steady(layers)
             return False
         steady, kept = self._count_steady(layers), self._underlay
-        if kept and steady >= len(kept.layers):
-            self._outgrown = self._outgrown + 1 if steady > len(kept.layers) else 0
+        if kept and steady >= kept.count:
+            self._outgrown = self._outgrown + 1 if steady > kept.count else 0
             if self._outgrown < _SETTLED:
                 return True
         self._underlay, self._outgrown = None, 0
@@ -78,12 +81,12 @@ class Surface(QWidget):
                 aside = View(painter, view.rect, view.scale, view.offset, view.on_picture)
                 self._clear(painter, axes)
                 aside.paint(layers[:steady])
-            self._underlay = _Underlay(pixels, layers[:steady], aside)
+            self._underlay = _Underlay(pixels, steady, aside)
         return self._underlay is not None
 
     def _count_steady(self, layers: Sequence[Layer]) -> int:
         """How many, from the bottom, are known to be as in the last frame?"""
-        before, self._looks, self._layers = self._looks, [], layers
+        before, self._looks = self._looks, []
         for index, layer in enumerate(layers):
             self._looks.append(_look(layer))
             if index < len(before) and self._looks[index] != before[index]:
@@ -99,22 +102,32 @@ class Surface(QWidget):
     def _forget(self) -> None:
         self._setting: object = None
         self._looks: list[object] = []
-        self._layers: Sequence[Layer] = ()  # of the last frame, held like the underlay's
         self._underlay: _Underlay | None = None
         self._outgrown = 0  # frames in a row with more steady layers than are kept
 
 
+@dataclass(frozen=True)
+class _Held:
+    values: Array
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, _Held):
+            return False
+        ours, theirs = self.values, other.values
+        if (ours.ctypes.data, ours.strides) == (
+            theirs.ctypes.data,
+            theirs.strides,
+        ):
+            return True
+        return ours.nbytes < _COMPARED and ours.tobytes() == theirs.tobytes()
+
+
 def _look(value: object) -> object:
     """Give something that is equal only for layers that paint the same."""
-    if value is None or isinstance(value, str | int | float | np.generic):
-        return value
     if isinstance(value, np.ndarray):
-        content = (value.ctypes.data, value.strides) if value.nbytes > _LARGE else value.tobytes()
-        return value.shape, value.dtype, content
-    if isinstance(value, tuple | list):
-        return [*map(_look, value)]
-    if isinstance(value, Blank):
-        return Blank
+        return value.shape, value.dtype, value.tobytes() if value.nbytes < _SMALL else _Held(value)
     if is_dataclass(value):
-        return type(value), [_look(getattr(value, name)) for name in value.__dataclass_fields__]
-    return object()
+        return type(value), _look([getattr(value, name) for name in value.__dataclass_fields__])
+    if isinstance(value, (tuple, list)):
+        return [each if type(each) in _PLAIN else _look(each) for each in value]
+    return Blank if isinstance(value, Blank) else object()

@@ -28,11 +28,12 @@ def builds_of(sheet: Sheet, script: Mapping[str, str]) -> tuple[Build, ...]:
 
     A line for which this sheet has nothing is passed over, as when the result is empty.
     """
-    left, known = _to_come(sheet), names_on(sheet)
+    left, every_term = _to_come(sheet), _terms(sheet)
+    known = {*left, *_always_known(sheet)}
     builds = []
     for line, sentence in (script or _plain_script(sheet)).items():
         if names := [name for name in names_in(line) if name in known]:
-            terms = _terms(sheet) if FORMULA in names else []
+            terms = every_term if FORMULA in names else []
             brings = [name for name in names if name not in (FORMULA, POINT)]
             brings += [name for name in left if name in terms and name not in brings]
             left = [name for name in left if name not in brings]
@@ -52,8 +53,12 @@ def names_in(line: str) -> list[str]:
 
 def names_on(sheet: Sheet) -> set[str]:
     """Give all that a script may name for this sheet."""
+    return {*_to_come(sheet), *_always_known(sheet)}
+
+
+def _always_known(sheet: Sheet) -> list[str]:
     able = {POINT: True, FORMULA: bool(sheet.formula), PLAY: sheet.timeline is not None}
-    return {*_to_come(sheet), *sheet.parts, *(name for name in able if able[name])}
+    return [*sheet.parts, *(name for name in able if able[name])]
 
 
 def _to_come(sheet: Sheet) -> list[str]:
@@ -65,8 +70,9 @@ def _terms(sheet: Sheet) -> list[str]:
 
 
 def _cues(sheet: Sheet) -> list[str]:
-    layers = (layer for name in sheet.order for layer in sheet.panels[name].layers)
-    return list(dict.fromkeys(cue for layer in layers for cue in _cues_of(layer)))
+    layers = [each for name in sheet.order for each in sheet.panels[name].layers]
+    cued = [layer for layer in layers if type(layer) is Later]
+    return list(dict.fromkeys(cue for layer in cued for cue in _cues_of(layer)))
 
 
 def _cues_of(layer: Layer | None) -> list[str]:
