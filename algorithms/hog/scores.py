@@ -95,16 +95,18 @@ def explain_window(
     """Score one window again in plain code, and say what each of its cells added."""
     recipe, (width, height) = scores.recipe, pyramid.window
     top, left = row * pyramid.stride, col * pyramid.stride
-    resized = level_picture(picture.image, pyramid.levels[level])
-    channels = brightness(resized, recipe.gradients, pyramid.padding)
-    bordered = [channel[top : top + height + 2, left : left + width + 2] for channel in channels]
+    padded = mirrored(level_picture(picture.image, pyramid.levels[level]), pyramid.padding + 1)
+    # A blur reaches beyond the window. Without one, the rest of the level is not needed.
+    y, x = (0, 0) if recipe.gradients.smoothing else (top, left)
+    part = padded if recipe.gradients.smoothing else padded[y : y + height + 2, x : x + width + 2]
+    channels = brightness(part, recipe.gradients, padding=-1)  # It has its border already.
+    bordered = [each[top - y :, left - x :][: height + 2, : width + 2] for each in channels]
     gradients = plain_gradients(bordered, recipe.gradients)
     histograms = block_histograms(gradients.magnitude, gradients.orientation, recipe)
     descriptor = normalise(histograms, recipe).after
     by_bin = sum_by_cell(descriptor * template.weights)
-    padded = mirrored(resized, pyramid.padding)
     return WindowScore(
-        patch=padded[top : top + height, left : left + width].copy(),
+        patch=padded[1:-1, 1:-1][top : top + height, left : left + width].copy(),
         descriptor=descriptor,
         features=sum_by_cell(descriptor) / sum_by_cell(np.ones_like(descriptor)),
         by_bin=by_bin,

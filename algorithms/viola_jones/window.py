@@ -4,6 +4,7 @@ The arithmetic is the scan's (features in float32, sums of votes in float64), so
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -79,28 +80,47 @@ class WindowTrace:
 
     def weak_classifiers(self, stage: int) -> list[WeakTrace]:
         """Lay out the weak classifiers of one stage, for drawing."""
-        polygons = node_polygons(self.cascade)
-        first, end = self.cascade.stage_starts[stage : stage + 2]
-        return [self._weak_classifier(tree, polygons) for tree in range(first, end)]
-
-    def _weak_classifier(self, tree: int, polygons: Array) -> WeakTrace:
         cascade = self.cascade
-        root, end = cascade.tree_starts[tree : tree + 2]
-        path = [root]
-        while child := cascade.children[path[-1], self.node_sides[path[-1]]]:
-            path.append(root + child)
-        leaves = cascade.votes[root:end][cascade.children[root:end] == 0]
-        nodes = tuple(self._node(node, polygons[node]) for node in path)
-        return WeakTrace(nodes, float(self.votes[tree]), float(leaves.min()), float(leaves.max()))
+        first, end = cascade.stage_starts[stage : stage + 2]
+        starts = cascade.tree_starts[first : end + 1]
+        own, roots = slice(starts[0], starts[-1]), starts[:-1] - starts[0]
+        nodes, sides = self._nodes(own), self.node_sides[own]
+        onward = cascade.children[own][np.arange(len(sides)), sides].tolist()
+        leaves = np.where(cascade.children[own] == 0, cascade.votes[own], np.nan)
+        lowest, highest = (
+            pick.reduce(pick.reduceat(leaves, roots), axis=1).tolist()
+            for pick in (np.fmin, np.fmax)
+        )
 
-    def _node(self, node: int, polygons: Array) -> NodeTrace:
-        cascade, sums = self.cascade, self.node_sums[node]
-        value, left = float(self.node_values[node]), bool(self.node_sides[node] == LEFT)
+        def path(root: int) -> tuple[NodeTrace, ...]:
+            way = [root]
+            while child := onward[way[-1]]:
+                way.append(root + child)
+            return tuple(nodes[node] for node in way)
+
+        paths, votes = map(path, roots.tolist()), self.votes[first:end].tolist()
+        return list(map(WeakTrace, paths, votes, lowest, highest))
+
+    def _nodes(self, own: slice) -> list[NodeTrace]:
+        cascade, sums, polygons = (
+            self.cascade,
+            self.node_sums[own],
+            node_polygons(self.cascade)[own],
+        )
+        values = self.node_values[own].astype(float).tolist()
+        lefts = (self.node_sides[own] == LEFT).tolist()
         if cascade.kind == "lbp":
-            return NodeTrace(polygons, LBP_BITS * (sums >= sums[4]), sums, False, value, None, left)
-        used, tilted = cascade.weights[node] != 0, bool(cascade.tilted[node])
-        weights, threshold = cascade.weights[node, used], float(cascade.thresholds[node])
-        return NodeTrace(polygons[used], weights, sums[used], tilted, value, threshold, left)
+            bits = LBP_BITS * (sums >= sums[:, 4:5])
+            return [
+                NodeTrace(polygons[at], bits[at], sums[at], False, value, None, lefts[at])
+                for at, value in enumerate(values)
+            ]
+        used = cascade.weights[own] != 0
+        spans = [slice(*ends) for ends in pairwise([0, *used.sum(axis=1).cumsum().tolist()])]
+        rectangles = polygons[used], cascade.weights[own][used], sums[used]
+        shapes = ([part[span] for span in spans] for part in rectangles)
+        tilted, thresholds = cascade.tilted[own].tolist(), cascade.thresholds[own].tolist()
+        return list(map(NodeTrace, *shapes, tilted, values, thresholds, lefts))
 
 
 @dataclass(frozen=True)

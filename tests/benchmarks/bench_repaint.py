@@ -22,7 +22,7 @@ from tests.benchmarks.harness import (
 
 CHOSEN = os.environ.get("DETSCOPE_LESSONS")
 TURNS = 9
-SUSPECT = 0.17  # of a cascade call
+SUSPECT = 0.1  # of a cascade call
 
 
 def playback(app):
@@ -80,7 +80,7 @@ def measure():
                         app, step, kind, partial(side_by_side, theirs=opencv, repeats=TURNS)
                     )
                 work = f"Repaint in {kind.__name__}, {name}'s {step} step"
-                rows.append(Ratio(work, "One cascade call", *times, 0.25))
+                rows.append(Ratio(work, "One cascade call", *times, 0.15))
     app.close()
     rows.sort(key=lambda row: -row.ours / row.theirs)
     yield from rows if CHOSEN else rows[:5]

@@ -10,6 +10,7 @@ from algorithms.pipeline.picture import INPUT
 from gui.lessons.shared.filters import CHOSEN, PART, ROOT, SPRING
 from gui.views import Boxes, HeatMap, Layer, Lines, Points, number, tint
 from gui.views.layer import Box
+from gui.views.palettes import quantile
 
 _TURNS = 2  # of a spring
 
@@ -24,7 +25,7 @@ def score_map(values: Array, box: Box, name: str, levels: tuple[float, float]) -
 
 def span(values: Array, clear: float = 0.85) -> tuple[float, float]:
     """Levels that leave this share of a map clear, so that the peaks stand out on the picture."""
-    low, high = float(np.quantile(values, clear)), float(values.max())
+    low, high = quantile(values, clear), float(values.max())
     return low, max(high, low + 0.01)
 
 

@@ -55,7 +55,8 @@ _COUNT = f"{tint('18', _SIGNED)} + {tint('9', _UNSIGNED)} + {tint('4', _ENERGY)}
 _DETAIL = Detail("features", "why 31: the PCA")
 _VECTORS_SHOWN = 12
 _LEGIBLE = 48  # cells across the level that the page opens on
-_studies = Memo[tuple[Normalised, Principal | None, Glyphs]]()  # Hovering must not redo the PCA.
+_glyphs = Memo[Glyphs]()
+_studies = Memo[tuple[Normalised, Principal | None]]()  # Hovering must not redo the PCA.
 
 
 def _sheet(run: Run, selection: Selection, anatomy: Anatomy) -> Sheet:
@@ -64,12 +65,15 @@ def _sheet(run: Run, selection: Selection, anatomy: Anatomy) -> Sheet:
         wanted = anatomy.window.level
     too_fine = sum(max(level.cells) > _LEGIBLE for level in levels)
     index = min(too_fine if wanted is None else wanted, len(levels) - 1)
-    cells, principal, glyphs = _studies.get((run.keys[FEATURES], index), lambda: _study(run, index))
+    key = run.keys[FEATURES], index
+    glyphs = _glyphs.get(key, lambda: _all_glyphs(run, index))
+    inner = np.subtract(levels[index].cells, 2)  # The cells that four blocks hold.
+    has_inner = inner.min() > 0
     boxes = np.vstack([anatomy.part_boxes, anatomy.root_box])
     point = np.array(POINT.at(selection) or centres(boxes[chosen_part(anatomy, selection)]))
-    position = np.clip(point // levels[index].stride, 1, cells.votes.shape[1::-1]).astype(int)
+    position = np.clip(point // levels[index].stride, 1, inner if has_inner else 0).astype(int)
     timeline = Timeline(index, len(levels), "level", LEVEL.to, rate=3)
-    if cells.votes.size and not _DETAIL.wanted(selection):
+    if has_inner and not _DETAIL.wanted(selection):
         cell = levels[index].boxes(position, np.ones(2))
         close = PictureCanvas(
             "picture",
@@ -91,7 +95,8 @@ def _sheet(run: Run, selection: Selection, anatomy: Anatomy) -> Sheet:
         Boxes(levels[index].boxes(position, np.ones(2)), "current", width=3),
         **follow(POINT),
     )
-    if cells.votes.size:
+    cells, principal = _studies.get(key, lambda: _study(run, index))
+    if has_inner:
         values = run[FEATURES].levels[index].window(position, np.ones(2, int))[0, 0]
         table, sums = _table(cells, position, values)
     else:
@@ -135,9 +140,9 @@ def _all_glyphs(run: Run, level: int) -> Glyphs:
     return feature_glyphs(run, level, np.zeros(2, int), cells)
 
 
-def _study(run: Run, level: int) -> tuple[Normalised, Principal | None, Glyphs]:
+def _study(run: Run, level: int) -> tuple[Normalised, Principal | None]:
     cells = normalised_cells(run[INPUT].image, run[PYRAMID], level)
-    return cells, principal_components(cells), _all_glyphs(run, level)
+    return cells, principal_components(cells)
 
 
 def _table(cells: Normalised, position: Array, values: Array) -> tuple[Canvas, str]:

@@ -157,6 +157,25 @@ def _scores(run: Run, selection: Selection, anatomy: Anatomy) -> Sheet:
     first, cols = int(log.starts[window.level - run[PYRAMID].interval]), anatomy.coarse.roots.cols
     index, beats = first + window.row * cols + window.col, _approach(run)
     timeline = Timeline(index, len(log), "root", _seek, 10, cols, beats=beats)
+    gains = anatomy.appearance - anatomy.deformation
+    parts = f"part {part + 1} {signed(gains[part], CHOSEN)} &emsp;" if len(gains) else ""
+    if len(gains) and not _DETAIL.wanted(selection):
+        parts = f"parts {signed(gains.sum(), PART)} &emsp;"
+    elif len(gains) > 1:
+        parts += f"other parts {signed(gains.sum() - gains[part], PART)} &emsp;"
+    formula = (
+        f"root {signed(anatomy.root, ROOT)} &emsp;{parts}bias "
+        f"{number(anatomy.bias + anatomy.scale_prior, 2, sign=True)} &emsp;= "
+        f"{tint(number(anatomy.score, 2), 'current')}"
+    )
+    panels = (_votes if _DETAIL.wanted(selection) else _sum)(run, selection, anatomy)
+    layout = Column(panels, _sizes(run, selection, anatomy))
+    return _DETAIL.offered(Sheet(layout, formula, timeline), selection)
+
+
+def _votes(run: Run, selection: Selection, anatomy: Anatomy) -> Row:
+    """One part's vote among the others, and the components that compete for this root."""
+    window, part = anatomy.window, chosen_part(anatomy, selection)
     caption = "The score of every root"
     picture = _root_map(run, selection, anatomy, caption, _total(run, anatomy), anatomy.score)
     scores = rival_scores(run, window)
@@ -171,23 +190,8 @@ def _scores(run: Run, selection: Selection, anatomy: Anatomy) -> Sheet:
         y=Axis(range=(base, max(float(scores.max()), 0) + 0.2), whole=True),
         pick=lambda at: choose(anatomy, selection, component=max(round(at[0]) - 1, 0)),
     )
-    gains = anatomy.appearance - anatomy.deformation
-    parts = f"part {part + 1} {signed(gains[part], CHOSEN)} &emsp;" if len(gains) else ""
-    if len(gains) and not _DETAIL.wanted(selection):
-        parts = f"parts {signed(gains.sum(), PART)} &emsp;"
-    elif len(gains) > 1:
-        parts += f"other parts {signed(gains.sum() - gains[part], PART)} &emsp;"
-    formula = (
-        f"root {signed(anatomy.root, ROOT)} &emsp;{parts}bias "
-        f"{number(anatomy.bias + anatomy.scale_prior, 2, sign=True)} &emsp;= "
-        f"{tint(number(anatomy.score, 2), 'current')}"
-    )
     side = Column(picture, Row(_part_chooser(anatomy.component, part), (rivals, 2), fixed=True))
-    panels = Row((_figure(run, selection, anatomy, part), 5), (side, 3))
-    if not _DETAIL.wanted(selection):
-        panels = _sum(run, selection, anatomy)
-    layout = Column(panels, _sizes(run, selection, anatomy))
-    return _DETAIL.offered(Sheet(layout, formula, timeline), selection)
+    return Row((_figure(run, selection, anatomy, part), 5), (side, 3))
 
 
 def _sum(run: Run, selection: Selection, anatomy: Anatomy) -> Row:

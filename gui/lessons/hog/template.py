@@ -1,22 +1,25 @@
 """The SVM's weights, as glyphs."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from algorithms.hog.cells import CELLS
 from algorithms.hog.model import MODEL
 from algorithms.hog.pyramid import PYRAMID
-from algorithms.hog.scores import SCORES, best_window, explain_window
+from algorithms.hog.scores import SCORES, WindowScore, best_window, explain_window
 from algorithms.hog.template import TEMPLATE
 from algorithms.pipeline import Run
 from algorithms.pipeline.picture import INPUT
 from gui.lessons.hog.cells import angle_axis, bin_width
 from gui.lessons.hog.example import cell_at, cell_timeline
-from gui.shell.sheets import Canvas, Page, Plot, Row, Sheet, follow
+from gui.shell.sheets import Canvas, Memo, Page, Plot, Row, Sheet, follow
 from gui.state.selection import Followed, Selection
 from gui.views import Axis, Bars, Boxes, Glyphs, Later, Layer, Picture, Rule, number, terms, tint
+from gui.views.palettes import quantile
 
+_best = Memo[WindowScore]()
 CELL = Followed("template_cell")  # in pixels of the window
 
 
@@ -28,7 +31,7 @@ def _glyphs(run: Run, positive: bool, left: float = 0, backdrop: bool = True) ->
     """Squared, so that the strongest weights stand out from the many small ones."""
     template, (width, height) = run[TEMPLATE], run[MODEL].window
     weights, role = (template.positive, "kept") if positive else (template.negative, "rejected")
-    box, full = (left, 0, left + width, height), float(np.percentile(weights, 97)) ** 2
+    box, full = (left, 0, left + width, height), quantile(weights, 0.97) ** 2
     return Glyphs(weights**2, box, role, full=full, signed=run[MODEL].signed, backdrop=backdrop)
 
 
@@ -38,9 +41,9 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     cell, box = cell_at(point, rule.cell_size, template.positive)
     outline, fit = Boxes(box, "current"), window_canvas("fit", "No window fits this picture")
     if best := best_window(run[SCORES]):
-        window = explain_window(run[INPUT], run[PYRAMID], template, run[SCORES], *best)
+        explain = partial(explain_window, run[INPUT], run[PYRAMID], template, run[SCORES], *best)
         layers = (
-            Picture(window.patch, dim=0.45),
+            Picture(_best.get(run.keys[SCORES], explain).patch, dim=0.45),
             Later("laid", _glyphs(run, True, backdrop=False)),
             outline,
         )

@@ -6,6 +6,7 @@ from algorithms.dpm.model import Component, edge_strengths
 from algorithms.pipeline import Array
 from gui.views import Boxes, Glyphs, Layer
 from gui.views.layer import Box
+from gui.views.palettes import quantile
 
 ROOT, PART, SPRING, CHOSEN = "current", "tint2", "tint1", "tint3"
 
@@ -13,7 +14,7 @@ ROOT, PART, SPRING, CHOSEN = "current", "tint2", "tint1", "tint3"
 def filter_glyphs(weights: Array, box: Box, role: str = "truth", backdrop: bool = True) -> Glyphs:
     """Squared, so that the strongest weights stand out from the many small ones."""
     strengths = edge_strengths(weights) ** 2
-    full = float(np.percentile(strengths, 97))
+    full = quantile(strengths, 0.97)
     return Glyphs(strengths, box, role, full=full, first_bin=0, backdrop=backdrop)
 
 

@@ -76,7 +76,8 @@ def _heat_sheet(run: Run, selection: Selection) -> Sheet:
         return nothing(picture_of(run))
     chosen = selection[HEAT_CLASS]
     chosen = int(classes[0]) if chosen is None else min(chosen, len(scores.labels) - 1)
-    heat, name = class_heat(run[INPUT], scores, chosen), scores.labels[chosen]
+    ready, name = run[HEAT_MAP].maps[classes == chosen], scores.labels[chosen]
+    heat = ready[0] if len(ready) else class_heat(run[INPUT], scores, chosen)
     point = POINT.at(selection) or _peak(heat, size)
     top = max(float(f"{heat.max():.2g}"), 0.05)  # An absent class stays clear.
     warmth = HeatMap(heat, (0, 0, *size), levels=(top / 2, top), opacity=0.6, name="probability")

@@ -109,18 +109,19 @@ def _stages(trace: WindowTrace, stage: int) -> Plot:
 def _tiles(trace: WindowTrace, stage: int, weak: list[WeakTrace], chosen: int) -> Canvas:
     grid = ContactSheet(len(weak), trace.cascade.size, 1.25, (0.16, 0.16))
     tiles, nodes = grid.boxes, [each.path[-1] for each in weak]
-    polygons = [node.polygons + tile[:2] for node, tile in zip(nodes, tiles, strict=True)]
+    corners = tiles[:, None, :2].repeat([len(node.polygons) for node in nodes], axis=0)
+    polygons = np.concatenate([node.polygons for node in nodes]) + corners
     favour = np.array([_role(each) == "kept" for each in weak])
     votes = [
         Label(x1, y1, number(each.vote, 1, sign=True), _role(each), anchor=(1, 1), optional=True)
-        for (_, _, x1, y1), each in zip(tiles, weak, strict=True)
+        for (_, _, x1, y1), each in zip(tiles.tolist(), weak, strict=True)
         if len(weak) <= 32
     ]
     return Canvas(
         "tiles",
         f"The {len(weak)} weak classifiers of stage {stage + 1}",
         Tiles(trace.patch, places=tiles),
-        *painted(np.concatenate(polygons), np.concatenate([_shades(node) for node in nodes]), 0.7),
+        *painted(polygons, np.concatenate([_shades(node) for node in nodes]), 0.7),
         Boxes(tiles[favour], "kept", name="votes for"),
         Boxes(tiles[~favour], "rejected", name="against"),
         Boxes(tiles[chosen], "current", width=4),

@@ -16,6 +16,7 @@ from algorithms.viola_jones.window import WINDOW
 from gui.lessons.viola_jones.chosen import choose
 from gui.shell.sheets import (
     Column,
+    Memo,
     Page,
     PictureCanvas,
     Plot,
@@ -32,6 +33,7 @@ from gui.views.axes import LOG_FLOOR, log_height
 
 LEVEL = Field[int]("depth_level", 0)  # Counted from 1; 0 stands for all.
 _EARLY = 5  # stages
+_maps = Memo[list[Layer]]()
 
 
 def _sheet(run: Run, selection: Selection) -> Sheet:
@@ -51,10 +53,14 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     def examine(point: Point) -> Reply:
         return choose(("point", level - 1, *point) if level else ("deepest", *point)), GoTo(WINDOW)
 
-    depth = level_depth(pyramid, scan, level - 1) if level else run[REJECTIONS].depth
+    def depth_map() -> list[Layer]:
+        depth = level_depth(pyramid, scan, level - 1) if level else run[REJECTIONS].depth
+        return _depth_map(run, depth)
+
+    layers = _maps.get((run.keys[REJECTIONS], level), depth_map)
     caption = f"How far {'each' if level else 'the best'} got here"
     depths = Column(
-        PictureCanvas("depths", caption, *_depth_map(run, depth), click=examine),
+        PictureCanvas("depths", caption, *layers, click=examine),
         Slider("level", "Level", level, levels + 1, LEVEL.to, str(level or "all")),
     )
     boxes = surviving_boxes(pyramid, scan, stage)

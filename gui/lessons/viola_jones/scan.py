@@ -11,18 +11,21 @@ from algorithms.viola_jones.pyramid import PYRAMID, Window, window_at, window_bo
 from algorithms.viola_jones.scan import SCAN, Scan, event_index, exit_of
 from algorithms.viola_jones.window import WINDOW, WindowTrace
 from gui.lessons.viola_jones.chosen import choose, chooser, fate, of_window, point_at, stage_formula
-from gui.shell.sheets import Canvas, Column, Page, Row, Sheet, Timeline, on_box
+from gui.shell.sheets import Canvas, Column, Memo, Page, Row, Sheet, Timeline, on_box
 from gui.state.actions import GoTo, Reply
 from gui.state.selection import Selection, frame_of
 from gui.views import Boxes, ContactSheet, Label, Later, Layer, Picture, plural, tint
+
+_approaches = Memo[list[int]]()
 
 
 def _sheet(run: Run, selection: Selection, trace: WindowTrace) -> Sheet:
     scan, (level, x, y) = run[SCAN], trace.window
     index, count = max(event_index(run[PYRAMID], scan, trace.window), 0), len(run.events(SCAN))
     in_row = int((scan.exits[level][y // run[PYRAMID].levels[level].step] != SKIPPED).sum())
+    beats = _approaches.get(run.keys[WINDOW], lambda: _approach(run))
     timeline = Timeline(
-        index, count, "window", lambda n: choose(("event", n)), 12, in_row, beats=_approach(run)
+        index, count, "window", lambda n: choose(("event", n)), 12, in_row, beats=beats
     )
     levels, xs, ys = scan.windows.T
     so_far = (levels < level) | (levels == level) & ((ys < y) | (ys == y) & (xs <= x))
