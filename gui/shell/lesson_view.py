@@ -232,6 +232,7 @@ class LessonView(QWidget):
             pose()
             return
         (_, page, slide, note), self._rehearsed = self._rehearsed, None
+        self._stack.setCurrentWidget(self._problem_page)  # Or the old page would be set out again.
         self._entering = True
         try:
             change()

@@ -109,6 +109,8 @@ class _Search:
     ) -> None:  # fmt: skip
         self._outline, self._room, self._needs, self._controls = outline, room, needs, controls
         self._importance = _importance(outline, needs, lead)
+        self._leasts: dict[int, Size] = {}  # These two by a branch's id, for the search's sake.
+        self._panelled: dict[int, bool] = {}
         self._moves = [
             (path, alike, flexible)
             for branch, path in _branches(outline, ())
@@ -163,23 +165,28 @@ class _Search:
         axis, shares = int(not plan.across(branch, path)), plan.shares[path]
         kept = [0 if share else self._least(item)[axis] for item, share in branch.items]
         spare = size[axis] - sum(kept) - branch.spacing * (len(kept) - 1)
+        total = sum(shares) or 1
         for (item, _), share, own in zip(branch.items, shares, kept, strict=True):
-            along = own + spare * share / (sum(shares) or 1)
+            along = own + spare * share / total
             yield item, (size[0], along) if axis else (along, size[1])
 
     def _least(self, item: Outline) -> Size:
         if not isinstance(item, Branch):
             return self._controls.get(item or "", (0, 0))
-        widths, heights = zip((0, 0), *(self._least(inner) for inner, _ in item.items), strict=True)
-        gaps = item.spacing * (len(item.items) - 1)
-        if item.kind is Row:
-            return sum(widths) + gaps, max(heights)
-        return max(widths), sum(heights) + gaps
+        if id(item) not in self._leasts:
+            widths, heights = zip((0, 0), *(self._least(x) for x, _ in item.items), strict=True)
+            gaps = item.spacing * (len(item.items) - 1)
+            in_row = sum(widths) + gaps, max(heights)
+            in_column = max(widths), sum(heights) + gaps
+            self._leasts[id(item)] = in_row if item.kind is Row else in_column
+        return self._leasts[id(item)]
 
     def _has_panels(self, item: Outline) -> bool:
-        if isinstance(item, Branch):
-            return any(self._has_panels(inner) for inner, _ in item.items)
-        return item in self._needs
+        if not isinstance(item, Branch):
+            return item in self._needs
+        if id(item) not in self._panelled:
+            self._panelled[id(item)] = any(self._has_panels(inner) for inner, _ in item.items)
+        return self._panelled[id(item)]
 
     def _alike(self, branch: Branch) -> list[tuple[list[int], list[int]]]:
         """Give the items that change their shares together, being twins, and all that can."""
