@@ -14,7 +14,7 @@ from algorithms.foreign.onnx.network import Network
 from gui.lessons.onnx import LESSON
 from gui.lessons.onnx.formulas import SPELLINGS
 from gui.lessons.onnx.network import TENSOR
-from gui.lessons.shared.detail import DETAIL
+from gui.lessons.shared.detail import Detail
 from gui.shell.lesson import lesson_text
 from gui.state.selection import POINT, Selection
 from tests.algorithms.foreign.onnx.graphs import scene, yolov8
@@ -52,7 +52,7 @@ def check_pages(run):
     """Every page answers the mouse, and the best row's formulas lead to the best detection."""
     for step in OWN_STEPS:
         assert LESSON.page(step).thumbnail(run)
-        for detail in (DETAIL.to(False), DETAIL.to(True)):
+        for detail in map(Detail(step, "").field.to, (False, True)):
             for panel in sheet_of(run, step, detail).panels.values():
                 for gesture in panel.mouse.values():
                     assert sheet_of(run, step, detail, gesture((50.0, 3.0))).formula

@@ -68,7 +68,7 @@ def test_a_filter_opens_its_map_and_deeper_cells_see_more(app):
 
 def test_the_shared_map_is_the_sum_of_its_two_terms(app):
     page = open_at(app, "faster-rcnn", "shared_map")
-    page = app.push(page.views.buttons["detail"]).page
+    page = app.push(page.detail).page
     total = np.maximum(heat_of(page.fine) + heat_of(page.coarse), 0)
     assert total.any() and total == pytest.approx(heat_of(page.mixed), abs=1e-4)
 

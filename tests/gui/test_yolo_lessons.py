@@ -11,7 +11,7 @@ from algorithms.formats.pictures import read_picture
 from algorithms.formats.samples import SAMPLES, sample_truth
 from algorithms.pipeline import Run
 from algorithms.registry import get_method
-from gui.lessons.shared.detail import DETAIL
+from gui.lessons.shared.detail import Detail
 from gui.shell.lesson import get_lesson
 from gui.state.selection import Selection
 from tests.algorithms.one_stage.test_darknet_v1 import CFGS, write_seeded
@@ -71,7 +71,7 @@ def test_a_click_on_a_cell_of_v1_shows_its_thirty_numbers(runs):
 def test_v3_draws_each_detection_in_the_colour_of_its_grid(runs):
     run = runs["yolov3"]
     picture, found = (
-        sheet_of(run, "sizes", DETAIL.to(True)).panels["picture"],
+        sheet_of(run, "sizes", Detail("sizes", "").field.to(True)).panels["picture"],
         run["result"].detections,
     )
     levels = run["grid"].anchors.level_of(run["threshold"].index[run["nms"].kept])

@@ -9,7 +9,7 @@ from algorithms.cnn.alexnet.network import CONVOLUTIONS, LAYERS
 from algorithms.cnn.alexnet.stages import Filter
 from algorithms.pipeline import Run
 from gui.lessons.alexnet.mosaic import Mosaic, levels_of
-from gui.lessons.shared.detail import DETAIL, detail_switch
+from gui.lessons.shared.detail import Detail
 from gui.lessons.shared.networks.bars import named_bars
 from gui.lessons.shared.networks.kernels import filter_picture, tile_at
 from gui.shell.sheets import Canvas, Column, Item, Options, Page, Row, Sheet, playhead
@@ -18,6 +18,7 @@ from gui.state.selection import Field, Point, Selection
 from gui.views import Axis, Boxes, ContactSheet, HeatMap, Layer, Picture, number, tint
 
 UNIT = Field[tuple[int, int, int, int] | None]("unit", None)  # layer, row, column, channel
+_DETAIL = Detail("maps", "one layer alone")
 
 
 def _pictures(filters: Sequence[Filter], tiles: ContactSheet) -> list[Layer]:
@@ -92,7 +93,9 @@ def _maps(run: Run, selection: Selection) -> Sheet:
     timeline = playhead(selection, MAPS, len(LAYERS), "layer", rate=1)
     name, found, side = LAYERS[timeline.index], run[MAPS], run[MODEL].side
     field, outputs = found.fields.get(name), found.outputs[name]
-    mosaic = Mosaic(outputs if field else outputs[None, None], 2 if selection[DETAIL] else 9)
+    mosaic = Mosaic(
+        outputs if field else outputs[None, None], 2 if _DETAIL.wanted(selection) else 9
+    )
     unit, levels = selection[UNIT], levels_of(outputs)
     strongest = np.unravel_index(mosaic.maps.argmax(), mosaic.maps.shape)
     wanted = unit[1:] if unit and unit[0] == timeline.index else strongest
@@ -134,8 +137,8 @@ def _maps(run: Run, selection: Selection) -> Sheet:
     )
     first, *_, last = (found.outputs[each] for each in CONVOLUTIONS)
     facts = {"first": len(first), "last": len(last), "classes": len(run[MODEL].labels)}
-    switch = detail_switch(selection, "one layer alone")
-    if selection[DETAIL]:
+    switch = _DETAIL.button(selection)
+    if _DETAIL.wanted(selection):
         layout = Column(Row(names, None, switch), Row((layer, 5), (beside, 2)))
         return Sheet(layout, formula, timeline, facts=facts)
     journey = Row((patch, 4), *zip(_journey(run), (4, 3, 2, 3), strict=True), fixed=True)
@@ -154,4 +157,4 @@ def _filters_tile(run: Run) -> Sequence[Layer]:
 
 
 FILTERS_PAGE = Page(_filters, _filters_tile)
-MAPS_PAGE = Page(_maps, _maps_tile, selection=(DETAIL,))
+MAPS_PAGE = Page(_maps, _maps_tile, selection=(_DETAIL.field,))

@@ -4,8 +4,7 @@ from algorithms.dpm.latent_lab import ALTERNATION, ROOT
 from algorithms.learning.lab_data import DATA, figure_data
 from algorithms.learning.latent import SCATTER, WITNESSES
 from gui.lessons.latent_svm.bags import BAG, BAGS_PAGE, WITNESSES_PAGE
-from gui.lessons.latent_svm.figures import CHOSEN_PART, alternation_page
-from gui.lessons.shared.detail import DETAIL
+from gui.lessons.latent_svm.figures import CHOSEN_PART, DETAIL, alternation_page
 from gui.shell.lesson import Lesson
 
 LESSON = Lesson(
@@ -16,6 +15,6 @@ LESSON = Lesson(
         ALTERNATION: alternation_page(ALTERNATION),
     },
     sample="campus",
-    selection=(BAG, CHOSEN_PART, DETAIL),
+    selection=(BAG, CHOSEN_PART, DETAIL.field),
     sources=lambda: {DATA: figure_data()},
 )

@@ -9,8 +9,8 @@ from algorithms.learning.lab_data import DATA
 from algorithms.learning.latent import CHOOSE, SCATTER, WITNESSES, Bags, Move
 from algorithms.learning.svm_lab import GRID, PLANE, grid_places
 from algorithms.pipeline import Array, Run
+from gui.lessons.latent_svm.figures import DETAIL
 from gui.lessons.latent_svm.objective import objective_formula, objective_plot
-from gui.lessons.shared.detail import DETAIL, detail_switch
 from gui.lessons.shared.plane import GROUND, boundary, nearest, traced
 from gui.shell.sheets import Canvas, Column, Page, Row, Sheet, Timeline, playhead
 from gui.state.actions import Reply
@@ -143,8 +143,8 @@ def _witnesses(run: Run, selection: Selection) -> Sheet:
         f"This bag scores max({', '.join(number(score, 2) for score in scores)}) = "
         f"{tint(number(scores.max(), 2), 'current')}"
     )
-    switch = Row(None, detail_switch(selection, "the objective"))
-    if selection[DETAIL]:
+    switch = Row(None, DETAIL.button(selection))
+    if DETAIL.wanted(selection):
         layout = Column(Row((plane, 2), objective_plot(moves, timeline, "choose")), switch)
         formula += f"&emsp;{objective_formula(moves, timeline.index)}"
         return Sheet(layout, formula, timeline, latex=_OBJECTIVE)

@@ -14,7 +14,7 @@ from algorithms.learning.lab_data import DATA
 from algorithms.learning.latent import CHOOSE, MINE, REFIT
 from algorithms.pipeline import Array, Key, Run
 from gui.lessons.latent_svm.objective import objective_formula, objective_plot
-from gui.lessons.shared.detail import DETAIL, detail_switch
+from gui.lessons.shared.detail import Detail
 from gui.lessons.shared.filters import CHOSEN, PART, ROOT, assembled, filter_glyphs
 from gui.lessons.shared.training import Gallery, lab_page, model_buttons
 from gui.shell.sheets import Canvas, Column, Page, Row, Sheet, playhead
@@ -36,6 +36,7 @@ _CAPTIONS = {
     MINE: "Mine: the places stay, and new hard negatives are found",
     REFIT: "Refit: the places stay, and the filters change",
 }
+DETAIL = Detail("objective", "the objective")
 
 
 def _filters(component: Component, chosen: int | None = None) -> list[Layer]:
@@ -94,7 +95,7 @@ def _sheet(step: str, run: Run, selection: Selection, result: History) -> Sheet:
     index = timeline.index
     move, last = moves[index], moves[max(index - 1, 0)]
     scores = [f"score {number(each, 2, sign=True)}" for each in move.scores[shown]]
-    gallery = Gallery(images, 3, labels=scores if selection[DETAIL] else ())
+    gallery = Gallery(images, 3, labels=scores if DETAIL.wanted(selection) else ())
     labelled = _in_gallery(gallery, given[shown], len(images[0]))
     start, before, boxes = (
         _in_gallery(gallery, each.boxes[shown], len(images[0])) for each in (moves[0], last, move)
@@ -110,7 +111,7 @@ def _sheet(step: str, run: Run, selection: Selection, result: History) -> Sheet:
     outcome = "Where the parts settle" if parts else "Each figure's best window, near its label"
     figures = Canvas(
         "figures",
-        _CAPTIONS[move.kind] if selection[DETAIL] or move is not moves[-1] else outcome,
+        _CAPTIONS[move.kind] if DETAIL.wanted(selection) or move is not moves[-1] else outcome,
         *gallery.layers,
         *([] if parts else [Boxes(labelled[:, 0], "truth", width=3, name="the box in the label")]),
         *(
@@ -124,7 +125,7 @@ def _sheet(step: str, run: Run, selection: Selection, result: History) -> Sheet:
     )
     caption = "The root, and the parts" if parts else "The filter learnt from them"
     filters = Canvas("filters", caption, *_filters(move.component, part))
-    switch = detail_switch(selection, "the objective")
+    switch = DETAIL.button(selection)
     buttons = Row(switch, (model_buttons(Trained("dpm", result.model(index))), 1))
     changed = (last.boxes != move.boxes).any(axis=(1, 2)).sum()
     formula = (
@@ -132,7 +133,7 @@ def _sheet(step: str, run: Run, selection: Selection, result: History) -> Sheet:
         f"{tint(changed, 'tint1')} placed anew) against "
         f"{tint(move.negatives, 'rejected')} negatives"
     )
-    if selection[DETAIL]:
+    if DETAIL.wanted(selection):
         objective = objective_plot(moves, timeline, "place")
         panels = Row((figures, 6), (filters, 3 if parts else 2), (objective, 3), fixed=True)
         formula += f"&emsp;{objective_formula(moves, index)}"

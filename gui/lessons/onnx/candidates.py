@@ -13,7 +13,7 @@ from algorithms.pipeline import Array, Run
 from gui.lessons.onnx.formulas import TINTS
 from gui.lessons.onnx.output import no_rows
 from gui.lessons.onnx.rows import CONFIDENT, ChosenRow, choose_row, confident, pin_row
-from gui.lessons.shared.detail import DETAIL, detail_switch
+from gui.lessons.shared.detail import Detail
 from gui.lessons.shared.networks.bars import named_bars
 from gui.lessons.shared.one_stage.tiles import level_tiles, size_plot
 from gui.shell.sheets import Canvas, Column, Item, Page, PictureCanvas, Plot, Row, Sheet, picture_of
@@ -23,6 +23,7 @@ from gui.views import Axis, Bars, Boxes, Layer, plural, tint
 
 _RANKS = 40  # bars
 _LISTED = 5  # rows
+_DETAIL = Detail("candidates", "more rows")
 
 
 def _by_level(chosen: ChosenRow) -> list[Boxes]:
@@ -45,12 +46,12 @@ def _thumbnail(run: Run) -> Sequence[Layer]:
 def _sheet(run: Run, selection: Selection) -> Sheet:
     if (chosen := choose_row(run, selection)) is None:
         return no_rows(run)
-    found, switch = run[CANDIDATES], detail_switch(selection, "more rows")
+    found, switch = run[CANDIDATES], _DETAIL.button(selection)
     count, drawn = int((found.scores >= CONFIDENT).sum()), len(confident(found, chosen.ranking))
     facts = {"boxes": plural(len(found.scores), "box"), "count": count, "least": CONFIDENT}
     place = f", at stride {chosen.level.stride}" if chosen.level else ""
     verdict = f"Row {chosen.index + 1:,}{place}: {tint(chosen.verdict, 'current')}"
-    if not selection[DETAIL]:
+    if not _DETAIL.wanted(selection):
         layout = Column(_few_rows(run, chosen), Row(None, switch))
         return Sheet(layout, verdict, chosen.timeline(), facts=facts)
     caption = f"{plural(count, 'box')} with a score of {CONFIDENT} or more"
@@ -145,4 +146,4 @@ def _ranks(chosen: ChosenRow) -> Plot:
     )
 
 
-CANDIDATES_PAGE = Page(_sheet, _thumbnail, selection=(DETAIL,))
+CANDIDATES_PAGE = Page(_sheet, _thumbnail, selection=(_DETAIL.field,))

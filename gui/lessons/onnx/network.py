@@ -10,7 +10,7 @@ from algorithms.foreign.onnx.model import MODEL
 from algorithms.foreign.onnx.stages import FITTING, NETWORK
 from algorithms.pipeline import Array, InputError, Run
 from gui.lessons.onnx.reading import shape_text
-from gui.lessons.shared.detail import DETAIL, detail_switch
+from gui.lessons.shared.detail import Detail
 from gui.lessons.shared.networks.channels import CELL, CHANNEL, open_channels
 from gui.shell.sheets import (
     Canvas,
@@ -34,6 +34,7 @@ from gui.views.formula import duration
 TENSOR = Field[str]("tensor", "")
 _TABLE = np.array([0, 0, 4.0, 3.0])  # A tensor that is no feature map is stretched over this.
 _outlines, _tensors = Memo[Outline](), Memo[TensorMaps]()
+_DETAIL = Detail("network", "the graph")
 
 
 def _outline(run: Run) -> Outline:
@@ -75,7 +76,7 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     key = run.keys[NETWORK], names[place]
     tensor = _tensors.get(key, lambda: _compute(run, names[place]))
     rows, cols, _ = tensor.maps.shape
-    shape = 1.8 if selection[DETAIL] else 0.7
+    shape = 1.8 if _DETAIL.wanted(selection) else 0.7
     if tensor.stride:
         extent = fitted.to_picture(np.array([0, 0, cols, rows]) * tensor.stride)
         shown = open_channels(key, tensor.maps, tensor.order, extent, selection, shape=shape)
@@ -100,7 +101,7 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     choosers = Row(
         (Slider("depth", "Tensor", place, len(names), choose), 1),
         (Menu("tensor", "Tensor", texts, place, choose), 1),
-        detail_switch(selection, "the graph"),
+        _DETAIL.button(selection),
     )
     points, lines = _places(graph)
 
@@ -121,7 +122,7 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     if tensor.stride:
         shown.chosen.caption = f"→ What channel {shown.channel + 1} makes of it"
         shown.chosen.layers = tuple(map(_brightened, shown.chosen.layers))
-    if selection[DETAIL]:
+    if _DETAIL.wanted(selection):
         right = Column(Row((picture, 2), (shown.listed, 3)), plot)
         panels = Row((shown.chosen, 2), (right, 3))
     layout = Column(panels, choosers)
@@ -146,4 +147,4 @@ def _compute(run: Run, name: str) -> TensorMaps:
     return as_maps(values, run[FITTING].size, passed.network.port.channels_last)
 
 
-NETWORK_PAGE = Page(_sheet, _thumbnail, selection=(TENSOR, CHANNEL, CELL, DETAIL))
+NETWORK_PAGE = Page(_sheet, _thumbnail, selection=(TENSOR, CHANNEL, CELL, _DETAIL.field))

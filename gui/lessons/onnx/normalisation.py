@@ -10,7 +10,7 @@ from algorithms.pipeline import Array, Run
 from algorithms.pipeline.picture import INPUT, to_grey
 from gui.lessons.onnx.fitting import follow_in_network, network_canvas, point_in_network
 from gui.lessons.onnx.reading import buttons_for, shape_text
-from gui.lessons.shared.detail import DETAIL, detail_switch
+from gui.lessons.shared.detail import Detail
 from gui.shell.sheets import Canvas, Column, Page, Plot, Row, Sheet, Text
 from gui.state.selection import POINT, Selection
 from gui.views import (
@@ -29,6 +29,7 @@ from gui.views import (
 
 _TINTS = {"red": "tint1", "green": "tint2", "blue": "tint3", "grey": "tint1"}
 _SWATCHES = {"red": (170, 40, 40), "green": (25, 110, 60), "blue": (40, 80, 190), "grey": (90,) * 3}
+_DETAIL = Detail("normalisation", "the tensor")
 
 
 def _thumbnail(run: Run) -> Sequence[Layer]:
@@ -46,12 +47,12 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
         caption, fitted, Points((x + 0.5, y + 0.5), size=18), mouse=follow_in_network(fitted)
     )
     right = Column(_conversion(given, pixel, values))
-    if selection[DETAIL]:
+    if _DETAIL.wanted(selection):
         right = Column((_lines(given, pixel, values), 1), (_planes(given, values, (x, y)), 1))
     choices = Row(
         Text("values", "Values"), buttons_for(run, "normalisation"), None,
         Text("channels", "Channels"), buttons_for(run, "channel_order"),
-        detail_switch(selection, "the tensor"),
+        _DETAIL.button(selection),
     )  # fmt: skip
     terms = [
         f"{name}: ({tint(number(byte, 0), _TINTS[name])} − {mean:g}) / {deviation:g} = "
@@ -131,4 +132,4 @@ def _lines(given: Normalised, pixel: Array, values: Array) -> Plot:
     return Plot("lines", "What each byte becomes", *lines, *dots, x=across, y=Axis("value"))
 
 
-NORMALISATION_PAGE = Page(_sheet, _thumbnail, related=(READING,), selection=(DETAIL,))
+NORMALISATION_PAGE = Page(_sheet, _thumbnail, related=(READING,), selection=(_DETAIL.field,))

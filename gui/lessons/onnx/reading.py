@@ -12,7 +12,7 @@ from algorithms.foreign.onnx.network import describe_shape
 from algorithms.foreign.onnx.reading import AUTO, CHOICES, Tried
 from algorithms.foreign.onnx.stages import NETWORK, NORMALISATION, READING, Setup
 from algorithms.pipeline import Choice, InputError, Run
-from gui.lessons.shared.detail import DETAIL, detail_switch
+from gui.lessons.shared.detail import Detail
 from gui.lessons.shared.marks import detection_boxes, tally
 from gui.lessons.shared.networks.bars import named_bars
 from gui.shell.sheets import (
@@ -37,6 +37,7 @@ from gui.views import Axis, number, plural, tint
 _TITLES = dict(zip(CHOICES, ("Layout", "Fit", "Channels", "Values"), strict=True))
 _MOST_SHAPES = 3
 _MOST_NAMES = 3
+_DETAIL = Detail("reading", "the reasons")
 
 
 def remember(run: Run) -> None:
@@ -71,8 +72,8 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
         return _unread(run, error)
     layers = picture_of(run, 0.1), detection_boxes(found, name="")
     picture = PictureCanvas("picture", f"Read like this, it finds {tally(found)}", *layers)
-    switch = detail_switch(selection, "the reasons")
-    if selection[DETAIL]:
+    switch = _DETAIL.button(selection)
+    if _DETAIL.wanted(selection):
         layout: Item = _reasons(run, setup, picture, switch)
     else:
         misread = [] if selection[LIVE] else _misread(run, setup)
@@ -209,4 +210,4 @@ def _formula(run: Run, setup: Setup) -> str:
     )
 
 
-READING_PAGE = Page(_sheet, selection=(DETAIL,))
+READING_PAGE = Page(_sheet, selection=(_DETAIL.field,))

@@ -8,7 +8,7 @@ import numpy as np
 from algorithms.foreign.onnx.stages import CANDIDATES, OUTPUT, READING, SELECTION, Predictions
 from algorithms.pipeline import Array, Report, Run
 from gui.lessons.onnx.rows import CONFIDENT, confident, ranked
-from gui.lessons.shared.detail import DETAIL, detail_switch
+from gui.lessons.shared.detail import Detail
 from gui.lessons.shared.networks.bars import named_bars
 from gui.shell.sheets import (
     Column,
@@ -28,6 +28,7 @@ from gui.views import Axis, Boxes, Curve, Layer, Points, Rule, number, plural, t
 FOLLOWED = Field[Corners | None]("selection.followed", None)  # The debugger's candidate.
 _MOST_PLOTTED = 300  # points of a curve
 _MOST_DOTS = 10_000
+_DETAIL = Detail("selection", "the scores")
 
 
 def _drawn(found: Predictions) -> Array:
@@ -75,9 +76,9 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     else:
         formula = f"No NMS or top-k follows this graph's last weights: it hands on all {given}"
     scores = _counts(len(before.scores) if recovered or not kind else None, len(after.scores))
-    if selection[DETAIL]:
+    if _DETAIL.wanted(selection):
         scores = _scores(before if recovered else None, after)
-    right = Column(scores, Row(None, detail_switch(selection, "the scores")))
+    right = Column(scores, Row(None, _DETAIL.button(selection)))
     answer = "Some models drop weak boxes themselves. This one drops none: all go on."
     if kind:
         rows_left = plural(len(after.scores), "row")
@@ -114,4 +115,4 @@ def _scores(before: Predictions | None, after: Predictions) -> Plot:
     )
 
 
-SELECTION_PAGE = Page(_sheet, _thumbnail, selection=(FOLLOWED, DETAIL), point_at=_point_at)
+SELECTION_PAGE = Page(_sheet, _thumbnail, selection=(FOLLOWED, _DETAIL.field), point_at=_point_at)

@@ -11,7 +11,7 @@ from algorithms.one_stage.retinanet.scales import SCALES
 from algorithms.one_stage.retinanet.stages import PYRAMID, Pyramid
 from algorithms.pipeline import Array, Run
 from algorithms.pipeline.picture import INPUT
-from gui.lessons.shared.detail import DETAIL, views
+from gui.lessons.shared.detail import Detail
 from gui.lessons.shared.networks.switch import switch
 from gui.lessons.shared.one_stage.anchors import chosen_anchor, scores_on_picture
 from gui.lessons.shared.one_stage.choosing import ANCHOR, Chosen
@@ -31,6 +31,7 @@ _DIAGRAM = (
 )  # fmt: skip
 _WAYS = (("Image\npyramid", "tint1"), ("Our\nSSD", "tint2"), ("Feature\npyramid", "tint3"))
 _paintings = Memo[list[Array]]()
+_DETAIL = Detail("scales", "the scores, beside SSD's")
 
 
 def _painted(pyramid: Pyramid) -> list[Array]:
@@ -130,9 +131,8 @@ def _scales_thumbnail(run: Run) -> Sequence[Layer]:
 
 
 def _scales_sheet(run: Run, selection: Selection) -> Sheet:
-    sheet = _scores_sheet(run, selection) if selection[DETAIL] else _work_sheet(run)
-    switch = views(selection[DETAIL], "The work", "The scores, beside SSD's")
-    return replace(sheet, layout=Column(sheet.layout, switch))
+    sheet = _scores_sheet(run, selection) if _DETAIL.wanted(selection) else _work_sheet(run)
+    return _DETAIL.offered(sheet, selection)
 
 
 def _stack(images: Sequence[Array], sides: Array, left: float) -> list[Layer]:
@@ -228,4 +228,4 @@ def _scores_sheet(run: Run, selection: Selection) -> Sheet:
 
 
 PYRAMID_PAGE = Page(_pyramid_sheet, _pyramid_thumbnail)
-SCALES_PAGE = Page(_scales_sheet, _scales_thumbnail, related=(PYRAMID,), selection=(DETAIL,))
+SCALES_PAGE = Page(_scales_sheet, _scales_thumbnail, related=(PYRAMID,), selection=(_DETAIL.field,))

@@ -2,28 +2,14 @@
 
 from dataclasses import dataclass, replace
 
-from gui.shell.sheets import Button, Column, Options, Row, Sheet
+from gui.shell.sheets import Button, Column, Row, Sheet
 from gui.state.actions import Reply
 from gui.state.selection import Field, Selection
-
-DETAIL = Field[bool]("detail", False)
-
-
-def detail_switch(selection: Selection, what: str, field: Field[bool] = DETAIL) -> Button:
-    """Give the button that shows or hides the detail. The page's selection must list `field`."""
-    text = f"{'Hide' if selection[field] else 'Show'} {what}"
-    return Button("detail", text, field.to(not selection[field]), text)
-
-
-def views(in_detail: bool, plain: str, detailed: str, also: Reply = None) -> Options:
-    """Give the switch between the two views. The page's selection must list DETAIL."""
-    names, shown = {"plain": plain, "detail": detailed}, "detail" if in_detail else "plain"
-    return Options("views", "View", names, shown, lambda name: (DETAIL.to(name == "detail"), also))
 
 
 @dataclass(frozen=True)
 class Detail:
-    """A second view that one step keeps to itself, behind a button."""
+    """A second view behind a button. The page's selection must list its `field`."""
 
     step: str
     what: str  # "the parabolas"
@@ -35,7 +21,12 @@ class Detail:
     def wanted(self, selection: Selection) -> bool:
         return selection[self.field]
 
-    def offered(self, sheet: Sheet, selection: Selection) -> Sheet:
+    def button(self, selection: Selection, also: Reply = None) -> Button:
+        wanted = self.wanted(selection)
+        text = f"{'Hide' if wanted else 'Show'} {self.what}"
+        return Button("detail", text, (self.field.to(not wanted), also), text)
+
+    def offered(self, sheet: Sheet, selection: Selection, also: Reply = None) -> Sheet:
         """Give the sheet with the button under it."""
-        button = detail_switch(selection, self.what, self.field)
-        return replace(sheet, layout=Column(sheet.layout, (Row(None, button), 0)))
+        below = Row(None, self.button(selection, also))
+        return replace(sheet, layout=Column(sheet.layout, (below, 0)))

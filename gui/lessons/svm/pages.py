@@ -17,7 +17,7 @@ from algorithms.learning.svm_lab import (
     terms_at,
 )
 from algorithms.pipeline import Array, Run
-from gui.lessons.shared.detail import DETAIL, detail_switch
+from gui.lessons.shared.detail import Detail
 from gui.lessons.shared.plane import GROUND, boundary, nearest, traced
 from gui.lessons.shared.training import lab_page
 from gui.lessons.svm.plane import class_marks, plane, rings, with_controls
@@ -57,6 +57,7 @@ _KERNELS = {
     "rbf": r"K(\tint{current}{u}, \tint{tint2}{v}) = "
     r"\exp(-\gamma \, \|\tint{current}{u} - \tint{tint2}{v}\|^2)",
 }
+DETAIL = Detail("objective", "the objective")
 
 
 def _bare(run: Run, selection: Selection, beside: Item | None = None) -> Column:
@@ -209,10 +210,10 @@ def _smo(run: Run, selection: Selection, result: Solution) -> Sheet:
     changes = (f"{number(a, 3)} → {number(b, 3)}" for a, b in zip(before, after, strict=True))
     formula = f"Their pulls α: {' and '.join(tint(change, 'current') for change in changes)}"
     switch, facts = (
-        detail_switch(selection, "the objective"),
+        DETAIL.button(selection),
         {"steps": plural(result.steps, "step")},
     )
-    if not selection[DETAIL]:
+    if not DETAIL.wanted(selection):
         layout = with_controls(selection, canvas, more=switch)
         return Sheet(layout, formula, timeline, facts=facts)
     formula = (

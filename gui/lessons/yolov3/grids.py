@@ -1,7 +1,6 @@
 """The three grids with their anchors, and the sizes of object that each one finds."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -10,12 +9,11 @@ from algorithms.one_stage.yolo.stages import CLASSES, GRID
 from algorithms.one_stage.yolov3.stages import SIZES
 from algorithms.pipeline import Run
 from algorithms.pipeline.picture import INPUT
-from gui.lessons.shared.detail import DETAIL, views
+from gui.lessons.shared.detail import Detail
 from gui.lessons.shared.one_stage.choosing import Chosen, pin_anchor
 from gui.lessons.shared.yolo.cells import chosen_box, finest_first, grid_name, grid_role, opening_on
 from gui.shell.sheets import (
     Canvas,
-    Column,
     Page,
     PictureCanvas,
     Plot,
@@ -28,6 +26,7 @@ from gui.state.selection import Selection
 from gui.views import Axis, Boxes, Grid, Later, Layer, Lines, Picture, Points, plural, terms, tint
 
 _TICKS = {float(power): f"{2**power}" for power in range(3, 11)}
+_DETAIL = Detail("sizes", "what NMS keeps")
 
 
 def _grid_panel(run: Run, chosen: Chosen, level: int, name: str) -> Canvas:
@@ -95,9 +94,8 @@ def _found_boxes(run: Run) -> list[Layer]:
 def _sizes_sheet(run: Run, selection: Selection) -> Sheet:
     if not len(run[SIZES].sizes):
         return nothing(picture_of(run))
-    sheet = _kept_sheet(run) if selection[DETAIL] else _by_grid_sheet(run)
-    switch = views(selection[DETAIL], "Grid by grid", "What NMS keeps")
-    return replace(sheet, layout=Column(sheet.layout, switch))
+    sheet = _kept_sheet(run) if _DETAIL.wanted(selection) else _by_grid_sheet(run)
+    return _DETAIL.offered(sheet, selection)
 
 
 def _by_grid_sheet(run: Run) -> Sheet:
@@ -169,5 +167,5 @@ SIZES_PAGE = Page(
     _sizes_sheet,
     lambda run: [picture_of(run, 0.3), *_found_boxes(run)],
     related=(GRID,),
-    selection=(DETAIL,),
+    selection=(_DETAIL.field,),
 )

@@ -1,7 +1,6 @@
 """Two stages of the backbone, mixed into the one map that the heads read."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from algorithms.two_stage.decisions import SCORES
 from algorithms.two_stage.inspection import mix_terms
 from algorithms.two_stage.roi_pooling import ROIS
 from algorithms.two_stage.shared_map import SHARED_MAP
-from gui.lessons.shared.detail import DETAIL, views
+from gui.lessons.shared.detail import Detail
 from gui.lessons.shared.proposals.following import centres
 from gui.lessons.shared.proposals.regions import whole
 from gui.lessons.shared.two_stage.chosen import cell_at, cell_box, example_box
@@ -36,6 +35,7 @@ from gui.views import Boxes, Grid, HeatMap, Later, Layer, Picture, number, plura
 _BEATS = 10
 _READERS = {"A": "current", "B": "tint2", "C": "tint1"}
 _terms = Memo[tuple[Array, Array]]()
+_DETAIL = Detail("shared_map", "how it is made")
 
 
 def _thumbnail(run: Run) -> Sequence[Layer]:
@@ -45,14 +45,14 @@ def _thumbnail(run: Run) -> Sequence[Layer]:
 
 def _pin(point: Point) -> Reply:
     """Back to the channel that is strongest at the pinned cell."""
-    return DETAIL.to(True), frame_of(SHARED_MAP).to(None), POINT.pin(point)
+    return _DETAIL.field.to(True), frame_of(SHARED_MAP).to(None), POINT.pin(point)
 
 
 def _sheet(run: Run, selection: Selection) -> Sheet:
-    in_detail = selection[DETAIL] or selection[frame_of(SHARED_MAP)] is not None
+    in_detail = _DETAIL.wanted(selection) or selection[frame_of(SHARED_MAP)] is not None
     sheet = _making(run, selection) if in_detail else _sharing(run)
-    switch = views(in_detail, "Who reads it", "How it is made", frame_of(SHARED_MAP).to(None))
-    return replace(sheet, layout=Column(sheet.layout, switch))
+    shown = selection.after(_DETAIL.field.to(in_detail))
+    return _DETAIL.offered(sheet, shown, also=frame_of(SHARED_MAP).to(None))
 
 
 def _readers(run: Run) -> Array:
@@ -124,4 +124,4 @@ def _making(run: Run, selection: Selection) -> Sheet:
     return Sheet(Row((mixed, 5), (stages, 2)), formula, timeline, facts=facts)
 
 
-SHARED_MAP_PAGE = Page(_sheet, _thumbnail, related=(FEATURES,), selection=(DETAIL,))
+SHARED_MAP_PAGE = Page(_sheet, _thumbnail, related=(FEATURES,), selection=(_DETAIL.field,))
