@@ -56,12 +56,14 @@ def test_random_use_breaks_nothing(app, monkey, capfd):
             )
         if number % 100 == 99 and LONG and sys.platform == "linux":
             memory.append(round(resident_megabytes()))
+            with capfd.disabled():
+                print(f"{number + 1} actions: {memory[-1]} MB", flush=True)
     assert "Traceback" not in (errors := capfd.readouterr().err), errors
     app.workspace.open(method="dpm", settings={"scale": 1.5})  # The window closes during this.
     app.wait(lambda: app.run.method.name == "dpm")
     if memory:
         with capfd.disabled():
-            print(f"\nLongest action: {longest:.2f} s of the interface thread. MB: {memory}")
+            print(f"\nLongest action: {longest:.2f} s of the interface thread.")
             print(*(f"{kind}: {count}" for kind, count in sorted(monkey.counts.items())), sep="\n")
         half = len(memory) // 2
         assert np.median(memory[-half // 2 :]) < 1.15 * np.median(memory[half // 2 : half])

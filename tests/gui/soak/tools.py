@@ -48,7 +48,7 @@ _ON_STAGE = (
 # What must have come to its end at least once, besides every kind of action.
 _OUTCOMES = (
     "shown: onnx", "shown: detections", "shown: a function", "done: Evaluating", "done: Sweeping",
-    "done: Tuning", "done: Training", "done: Running", "done: Diagnosing",
+    "done: Tuning", "done: Training", "done: Running", "done: Diagnosing", "saved: .html",
 )  # fmt: skip
 
 
@@ -101,7 +101,7 @@ class ToolMonkey(Monkey):
             {self.video: 2, self.video_bar: 3, self.video_plots: 5, self.step: 1},
             {self.compare: 8, self.own_picture: 1},
             {self.inspector: 2, self.history: 3, self.checker: 3, self.step: 1},
-            {self.export: 2, lesson: 4, self.step: 2},
+            {self.export: 4, lesson: 3, self.step: 2},
             {self.finder: 2, self.glossary: 2, self.side_panel: 4, self.home: 1, self.step: 1},
             {self.onnx_file: 2, self.diagnose: 4, **own},
             {self.function: 2, self.save_function: 1, self.detections_file: 2, **own},
