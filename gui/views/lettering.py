@@ -76,7 +76,7 @@ def text_size(font: QFont, text: str) -> tuple[float, float]:
 def _places(words: Words, room: QRectF) -> Iterator[QRectF]:
     width, height = text_size(words.font, words.text)
     width, height = width + 6, height + 1
-    x0, y0, x1, y1 = room.getCoords()
+    x0, y0, x1, y1 = room.left(), room.top(), room.right(), room.bottom()
     if width > x1 - x0 or height > y1 - y0:
         return
     for share in (0.0,) if words.optional else _SIDESTEPS:

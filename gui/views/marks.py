@@ -42,8 +42,8 @@ class Boxes(Layer):
         boxes = view.boxes(self.boxes)
         if len(boxes) > _VECTOR_LIMIT and (view.is_raster or WEB_IMAGES.get()):
             return self._paint_as_image(view, boxes)
-        near = view.rect.adjusted(-9, -9, 9, 9).getCoords()  # Dashing a huge box takes seconds.
-        low, high = np.array([near[:2] * 2, near[2:] * 2])
+        near = view.rect.adjusted(-9, -9, 9, 9)  # Dashing a huge box would take seconds.
+        low, high = np.array([[near.left(), near.top()] * 2, [near.right(), near.bottom()] * 2])
         boxes = np.minimum(np.maximum(boxes, low), high)
         seen = ((boxes[:, :2] < high[:2]) & (boxes[:, 2:] > low[:2])).all(axis=1)
         shown, fancy, painter = boxes[seen], len(boxes) <= _FANCY_LIMIT, view.painter

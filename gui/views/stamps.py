@@ -25,7 +25,7 @@ def stamp_dots(painter: QPainter, centres: Array, colour: QColor, diameter: floa
     if len(fragments):
         batch = batch_of(QPainter.PixmapFragment, fragments)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.drawPixmapFragments(*batch.drawargs(), sheet)
+        painter.drawPixmapFragments(*batch.drawargs(), sheet)  # type: ignore[call-arg]
 
 
 @lru_cache(maxsize=32)

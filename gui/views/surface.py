@@ -32,7 +32,10 @@ class Surface(QWidget):
         super().__init__()
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # Qt skips all that is behind.
         self._paint = paint
-        self._forget()
+        self._setting: object = None
+        self._looks: list[object] = []
+        self._underlay: _Underlay | None = None
+        self._outgrown = 0  # frames in a row with more steady layers than are kept
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -100,10 +103,7 @@ class Surface(QWidget):
             axes.paint(painter)
 
     def _forget(self) -> None:
-        self._setting: object = None
-        self._looks: list[object] = []
-        self._underlay: _Underlay | None = None
-        self._outgrown = 0  # frames in a row with more steady layers than are kept
+        self._setting, self._looks, self._underlay, self._outgrown = None, [], None, 0
 
 
 @dataclass(frozen=True)
