@@ -1,6 +1,6 @@
 """What a detector spends on one picture: the candidates that it examines, and time."""
 
-import statistics
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from algorithms.boxes.result import RESULT
@@ -51,18 +51,10 @@ def time_method(method: Method, picture: Source) -> Cost:
     return min(costs, key=lambda cost: cost.total)
 
 
-def speed_up(run: Run, before: Settings, after: Settings) -> float:
-    """Say how many times as fast a run is with one change of settings as with another.
-
-    They take turns with nothing cached, so that other work on the machine slows both alike.
-    """
+def seconds_with(run: Run, changes: Iterable[Settings]) -> list[float]:
+    """Time the whole detection once under each change of settings, with nothing cached."""
     fresh = Run(run.method, run.sources, run.settings, Cache(budget=0))
-    turns: list[list[float]] = []
-    while len(turns) < MOST_RUNS:
-        if len(turns) >= FEWEST_RUNS and sum(map(sum, turns)) > _PATIENCE:
-            break
-        turns.append([fresh.changed(changes).total_seconds() for changes in (before, after)])
-    return statistics.median(slow / fast for slow, fast in turns)
+    return [fresh.changed(each).total_seconds() for each in changes]
 
 
 def _examined(run: Run, step: Step) -> tuple[int, str] | None:

@@ -4,52 +4,68 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
-from algorithms.evaluation.cost import speed_up
+from algorithms.evaluation.cost import seconds_with
 from algorithms.networks.precision import FLOAT32, INT8, PRECISION, has_int8
 from gui.shell.workspace import Workspace
 from gui.views.layout import button
 
 WORTHWHILE = 1.25  # times as fast
+TURNS = 4  # The first loads the networks, beside the video. The others run between its frames.
+_BOTH = {PRECISION.name: FLOAT32}, {PRECISION.name: INT8}
 
 
 class Int8Offer(QObject):
     def __init__(self, workspace: Workspace, parent: QObject) -> None:
         super().__init__(parent)
         self.workspace = workspace
-        self.button = button("", self._switch)
+        self.button = button("", self._switch, PRECISION.help)
         self.button.hide()
-        self._timing = workspace.workers.steady()  # A background job would never get its turn.
-        self._speed_ups: dict[tuple[str, str], float] = {}  # by method and model
-        self._being_timed: tuple[str, str] | None = None
+        self._timing = workspace.workers.steady()
+        # By method and model: each turn's seconds in float32 and in int8.
+        self._turns: dict[tuple[str, str], list[list[float]]] = {}
+        self._frame_is_due = False
+
+    def holds_frames(self) -> bool:
+        """Call it before a live frame is taken. It may start a timing, which needs the cores."""
+        run = self.workspace.run
+        if not has_int8(run):
+            return False
+        turns = self._own_turns()
+        if not self._timing.busy:
+            if self._frame_is_due or len(turns) >= TURNS:
+                self._frame_is_due = False
+                return False
+            self._timing.submit(
+                partial(seconds_with, run, _BOTH),
+                lambda seconds: self._note(turns, [seconds]),
+                lambda error: self._note(turns, [[1.0, 1.0]] * TURNS),  # Then there is no offer.
+            )
+        return bool(turns)
 
     def refresh(self) -> None:
-        """Call it with each frame. The first live one of a model is timed in both precisions."""
         run = self.workspace.run
         if not has_int8(run):
             self.stop()
             return
-        subject = run.method.name, run.keys["model"]
-        if self.workspace.live and subject not in (*self._speed_ups, self._being_timed):
-            self._timing.cancel()
-            self._being_timed = subject
-            self._timing.submit(
-                partial(speed_up, run, {PRECISION.name: FLOAT32}, {PRECISION.name: INT8}),
-                partial(self._learn, subject),
-                lambda error: self._learn(subject, 1.0),  # The view reports what is wrong.
-            )
-        times = self._speed_ups.get(subject, 1.0)
+        turns, times = self._own_turns(), 1.0
+        if len(turns) >= TURNS:
+            slow, fast = map(min, zip(*turns[1:], strict=True))
+            times = slow / fast
         in_use = run.settings[PRECISION.name] == INT8
         self.button.setText("Back to float32" if in_use else f"Use int8: {times:.1f}× as fast")
-        self.button.setToolTip(PRECISION.help)
         self.button.setVisible(in_use or times >= WORTHWHILE)
 
     def stop(self) -> None:
         self._timing.cancel()
-        self._being_timed = None
         self.button.hide()
 
-    def _learn(self, subject: tuple[str, str], times: float) -> None:
-        self._speed_ups[subject] = times
+    def _own_turns(self) -> list[list[float]]:
+        run = self.workspace.run
+        return self._turns.setdefault((run.method.name, run.keys["model"]), [])
+
+    def _note(self, turns: list[list[float]], further: list[list[float]]) -> None:
+        turns += further
+        self._frame_is_due = True
         self.refresh()
 
     def _switch(self) -> None:

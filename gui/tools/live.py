@@ -253,7 +253,7 @@ class LiveBar(QWidget):
         workspace = self.workspace
         if not (self._reader and self._reader.newest):
             return
-        if workspace.live and self.shown and self._view.stale:
+        if workspace.live and self.shown and (self._view.stale or self.int8.holds_frames()):
             return
         (number, pixels), footage = self._reader.newest.pop(), self._reader.footage
         frame = Source(pixels, f"{self._mark} {number}", f"{footage.name}, frame {number}")

@@ -13,6 +13,7 @@ from PySide6.QtCore import Qt
 from algorithms.formats.samples import SAMPLE_VIDEO, SAMPLES
 from algorithms.formats.video import Footage
 from algorithms.pipeline import InputError
+from gui.tools.int8_offer import TURNS
 
 
 @pytest.fixture
@@ -146,17 +147,17 @@ def test_no_camera_a_lost_one_and_a_bad_video_get_plain_messages(app, cameras, t
 def test_int8_is_offered_only_where_it_proves_faster(app, backbones, monkeypatch, times):
     threads = []
 
-    def speed_up(run, before, after):
+    def seconds_with(run, changes):
         threads.append(threading.current_thread())
-        return times
+        return [{"float32": times, "int8": 1}[each["precision"]] for each in changes]
 
-    monkeypatch.setattr("gui.tools.int8_offer.speed_up", speed_up)
+    monkeypatch.setattr("gui.tools.int8_offer.seconds_with", seconds_with)
     live = app.open("efficientdet", "input").window.live
     live.start(SAMPLE_VIDEO)
-    app.wait(lambda: threads and live.shown > 3 and not live.int8._timing.busy)
+    app.wait(lambda: len(threads) == TURNS and not live.int8._timing.busy)
     live.freeze()
     offer = live.int8.button
-    assert len(threads) == 1 and threads[0] is not threading.main_thread()
+    assert len(threads) == TURNS < live.shown + 1 and threading.main_thread() not in threads
     assert offer.isVisible() == (times == 2)
     if offer.isVisible():
         assert offer.text() == "Use int8: 2.0× as fast"

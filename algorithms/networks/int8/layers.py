@@ -1,7 +1,7 @@
 """A head's large layers in int8. They need no calibration, so a user's own head runs too.
 
-Each input is rounded to 256 levels over the range that it has on this picture. Small layers, and
-so all that give scores and boxes, stay in float32.
+Each input is rounded to 256 levels over the range that it has on this picture. Small layers
+stay in float32.
 """
 
 from dataclasses import dataclass, replace
