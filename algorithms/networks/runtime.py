@@ -5,12 +5,14 @@ from typing import Any
 from algorithms.pipeline.progress import THREADS
 
 
-def open_session(graph: bytes, *, fixed_size: bool, alone: bool = False) -> Any:
+def open_session(
+    graph: bytes, *, fixed_size: bool, alone: bool = False, threads: int = THREADS
+) -> Any:
     """`alone` says that the graph is the whole detector, with no heads in NumPy beside it."""
     import onnxruntime  # It is slow to import.
 
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = THREADS
+    options.intra_op_num_threads = threads
     if alone:  # Threads wait busily between layers, but briefly, or a busy machine takes double.
         options.add_session_config_entry("session.intra_op.spin_duration_us", "1000")
         options.add_session_config_entry("session.force_spinning_stop", "1")

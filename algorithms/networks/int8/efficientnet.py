@@ -4,7 +4,8 @@ The maps around a swish stay float32: their channels differ in range a thousandf
 on bytes has one step for them all, which leaves only noise. So this is no graph of ONNX Runtime's.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,10 +24,11 @@ from algorithms.networks.int8.coding import (
 from algorithms.networks.int8.layers import Bytes, WholeMatrix, as_matrix
 from algorithms.networks.layers import sigmoid, silu
 from algorithms.networks.weights import read_tensors
-from algorithms.pipeline import Array, parallel_map
+from algorithms.pipeline import Array
 from algorithms.pipeline.progress import THREADS
 
-_WORTH_THREADS = 500_000  # values in a map
+_WORTH_A_THREAD, _CACHED = 100_000, 250_000  # values
+_HELPERS = ThreadPoolExecutor(THREADS)  # Starting threads for each layer would take longer than it.
 
 
 @dataclass(frozen=True)
@@ -70,36 +72,48 @@ class Block:
         )
 
     def __call__(self, narrow: Array, kept: dict[str, Array], wanted: Sequence[str]) -> Array:
-        sums = self.expand(narrow) if self.expand else narrow
-        if f"{self.name}.expanded" in wanted:
-            kept[f"{self.name}.expanded"] = _swish(sums)
-        filtered, means = self._filter(sums)
-        hidden = silu(self.squeeze[0] @ means + self.squeeze[1])
-        gates = sigmoid(self.excite[0] @ hidden + self.excite[1])
-        output = self.project(filtered, gates)
-        if not self.name.endswith(".0"):
-            output += narrow
-        made = {
-            f"{self.name}.filtered": filtered,
-            f"{self.name}.gates": gates[None, None],
-            self.name: output,
-        }
-        kept |= {name: maps for name, maps in made.items() if name in wanted}
-        return output
-
-    def _filter(self, sums: Array) -> tuple[Array, Array]:
-        """Give the depthwise convolution between its two swishes, and each channel's mean."""
-        rows, cols = (-(-side // self.stride) for side in sums.shape[:2])
+        if self.expand and f"{self.name}.expanded" in wanted:
+            kept[f"{self.name}.expanded"] = _swish(self.expand(narrow))
+        rows, cols = (-(-side // self.stride) for side in narrow.shape[:2])
         filtered = np.empty((rows, cols, len(self.bias)), np.float32)
         totals = np.zeros((rows, len(self.bias)), np.float32)
-        band = -(-rows // THREADS) if sums.size >= _WORTH_THREADS else rows
+        output = np.empty((rows, cols, len(self.project.matrix.bias)), np.float32)
 
-        def fill(first: int) -> None:
-            own = filtered[first : first + band], totals[first : first + band]
-            kernels.filter_swished(sums, self.taps, self.bias, self.stride, first, *own)
+        def widen(band: slice) -> None:
+            edge = len(self.taps) // 2
+            top, end = band.start * self.stride - edge, (band.stop - 1) * self.stride + edge + 1
+            seen = narrow[max(top, 0) : end]
+            sums = self.expand(seen) if self.expand else seen
+            own = max(-top, 0), filtered[band], totals[band]
+            kernels.filter_swished(sums, self.taps, self.bias, self.stride, *own)
 
-        parallel_map(fill, range(0, rows, band))
-        return filtered, totals.sum(axis=0) / (rows * cols)
+        def project(band: slice) -> None:
+            shortcut = 0 if self.name.endswith(".0") else narrow[band]
+            np.add(self.project(filtered[band], gates), shortcut, out=output[band])
+
+        in_bands(widen, rows, filtered.size * self.stride**2)
+        hidden = silu(self.squeeze[0] @ (totals.sum(axis=0) / (rows * cols)) + self.squeeze[1])
+        gates = sigmoid(self.excite[0] @ hidden + self.excite[1])
+        in_bands(project, rows, filtered.size // 2)
+        made = {".filtered": filtered, ".gates": gates[None, None], "": output}
+        kept |= {self.name + end: maps for end, maps in made.items() if self.name + end in wanted}
+        return output
+
+
+def in_bands(work: Callable[[slice], None], rows: int, values: int) -> None:
+    """Share a map's rows among threads, in bands that stay in a core's cache."""
+    threads = min(THREADS, rows, 1 + values // _WORTH_A_THREAD)
+    count = min(rows, threads * (1 + values // (threads * _CACHED)))
+    bands = [slice(rows * at // count, rows * (at + 1) // count) for at in range(count)]
+
+    def serve(first: int) -> None:
+        for band in bands[first::threads]:
+            work(band)
+
+    others = [_HELPERS.submit(serve, first) for first in range(1, threads)]
+    serve(0)
+    for other in others:
+        other.result()
 
 
 class Int8EfficientNet:
@@ -134,7 +148,7 @@ class Int8EfficientNet:
 
 
 def _pointwise(layer: tuple[Array, Array], reads: Coding) -> Pointwise:
-    return Pointwise(as_matrix(round_layer(*layer, reads)), reads)
+    return Pointwise(as_matrix(round_layer(*layer, reads), threads=1), reads)
 
 
 def _swish(sums: Array) -> Array:

@@ -59,26 +59,26 @@ def _filter_row(
 
 @kernel(fastmath=True)
 def filter_swished(
-    sums: Array, taps: Array, bias: Array, stride: int, first: int, filtered: Array, totals: Array
+    sums: Array, taps: Array, bias: Array, stride: int, missing: int, filtered: Array, totals: Array
 ) -> None:
     """Swish, a depthwise convolution with (size, size, channels) taps, and swish again.
 
-    `filtered` takes the output's rows from `first` on. Their sums are added to (rows, channels)
-    `totals`.
+    It works on a band of rows. Above `sums`, `missing` rows of padding stand in; below, as many as
+    it takes. Each row's sums are added to (rows, channels) `totals`.
     """
     size, (rows, cols, channels) = len(taps), sums.shape
     edge, length, in_fours = size // 2, cols * channels, (filtered.shape[1] + 3) // 4 * 4
     pitch = (in_fours * stride + 2 * edge) * channels
     recent = _aligned_zeros(size * pitch)  # The last rows, swished and padded, in a ring.
     line, starts = _aligned_zeros(in_fours * channels), np.empty(size, np.int64)
-    ready = first * stride
+    ready = 0
     for row in range(len(filtered)):
-        top = (first + row) * stride
+        top = row * stride
         for padded_row in range(ready, top + size):
             start = padded_row % size * pitch + edge * channels
             inside = recent[start : start + length]
-            if edge <= padded_row < rows + edge:
-                swish(sums[padded_row - edge].reshape(length), inside)
+            if missing <= padded_row < rows + missing:
+                swish(sums[padded_row - missing].reshape(length), inside)
             else:
                 for at in range(length):
                     inside[at] = 0

@@ -13,6 +13,7 @@ import numpy as np
 from algorithms.networks.int8.coding import TOP_BYTE, WholeLayer, in_whole_units
 from algorithms.pipeline import Array
 from algorithms.pipeline.clock import pause_clock, resume_clock
+from algorithms.pipeline.progress import THREADS
 
 LARGE = 100_000  # weights
 
@@ -84,7 +85,7 @@ def round_matrix(filters: Array, bias: Array) -> WholeMatrix:
     return as_matrix(WholeLayer(np.rint(exact), bias / scales, scales))
 
 
-def as_matrix(layer: WholeLayer) -> WholeMatrix:
+def as_matrix(layer: WholeLayer, threads: int = THREADS) -> WholeMatrix:
     """A convolution becomes a dense layer on each window, whose channels come last."""
     from algorithms.networks.int8 import operators  # ONNX is slow to import.
 
@@ -92,7 +93,7 @@ def as_matrix(layer: WholeLayer) -> WholeMatrix:
     rows = np.moveaxis(layer.weights, 1, -1).reshape(len(layer.bias), -1)
     whole = np.ascontiguousarray(operators.stored_weights(rows, signed).T)
     bias = (layer.bias * layer.scales).astype(np.float32)
-    return WholeMatrix(whole, layer.scales, bias, operators.open_multiplier(signed))
+    return WholeMatrix(whole, layer.scales, bias, operators.open_multiplier(signed, threads))
 
 
 def to_bytes(values: Array) -> Bytes:

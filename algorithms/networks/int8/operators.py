@@ -69,7 +69,7 @@ def stored_weights(whole: Array, signed: bool) -> Array:
 
 
 @cache
-def open_multiplier(signed: bool) -> Any:
+def open_multiplier(signed: bool, threads: int) -> Any:
     """One session serves every dense layer, since the weights are among its inputs."""
     graph, floats, unsigned = ByteGraph(signed), TensorProto.FLOAT, TensorProto.UINT8
     kinds = {"bytes": unsigned, "weights": TensorProto.INT8 if signed else unsigned}
@@ -77,7 +77,7 @@ def open_multiplier(signed: bool) -> Any:
     inputs = [*kinds, graph.weights(np.array(0)), "bias"]
     graph.add("MatMulIntegerToFloat", inputs, "sums", domain=CONTRIB)
     file = graph.finish(["sums"], kinds | {"bias": floats})
-    return open_session(file, fixed_size=False)
+    return open_session(file, fixed_size=False, threads=threads)
 
 
 @cache
