@@ -8,6 +8,7 @@ are near the map's lowest, so the byte is the square root of the share of its ra
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -31,7 +32,13 @@ def cache_folder() -> Path:
 
 def content_name(picture: Path) -> str:
     with naming(picture):
-        return hashlib.sha256(picture.read_bytes()).hexdigest()[:24]
+        state = picture.stat()
+        return _digest(picture.absolute(), state.st_size, state.st_mtime_ns, state.st_ctime_ns)
+
+
+@lru_cache(maxsize=64)  # A picture's views come one after another.
+def _digest(picture: Path, *state: int) -> str:
+    return hashlib.sha256(picture.read_bytes()).hexdigest()[:24]
 
 
 def save_arrays(path: Path, arrays: dict[str, Array]) -> None:

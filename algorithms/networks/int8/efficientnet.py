@@ -1,6 +1,6 @@
 """An EfficientNet whose stem and 1x1 convolutions, nine tenths of its products, run in int8.
 
-The maps around a swish stay float32: their channels differ in range a thousandfold, and an operator
+The maps around a swish stay float32: their channels differ in range a hundredfold, and an operator
 on bytes has one step for them all, which leaves only noise. So this is no graph of ONNX Runtime's.
 """
 
