@@ -12,6 +12,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import algorithms  # noqa: F401  It sets up OpenBLAS, best before the caller imports NumPy.
+
 if TYPE_CHECKING:  # Each function imports what it needs, so that this module loads at once.
     from collections.abc import Callable
     from os import PathLike
