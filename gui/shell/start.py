@@ -52,11 +52,13 @@ def borrowed_application() -> Iterator[QApplication]:
     app = application(";".join([*wanted, "offscreen"]) if sys.platform == "linux" else "")
     app.setProperty("fell_back", app.platformName() == "offscreen" != given)
     gc.disable()
+    older = gc.get_stats()[1:]
     try:
         yield app
     finally:
         app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-        gc.collect()
+        # While our objects are still young, all of the caller's need not be searched.
+        gc.collect(1 if gc.get_stats()[1:] == older else 2)
         sys.setswitchinterval(interval)
         if collecting:
             gc.enable()

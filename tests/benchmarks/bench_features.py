@@ -30,6 +30,8 @@ def once(door, load, app, gauge=seconds):
     for tool in app.window.tools.values():
         tool.close()
     app.workspace.mark(None)
+    app.workspace.reset_parameters()
+    app.open("nms").settle(background=True)
     with Path(os.devnull).open("w") as nowhere, redirect_stdout(nowhere), redirect_stderr(nowhere):
         taken = gauge(door(load, app))
     app.settle(background=True)

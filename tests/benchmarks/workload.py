@@ -67,7 +67,7 @@ class Workload:
     def _labelled(self):
         examples = read_dataset(Path("samples")).examples
         people = [each for each in examples if "person" in each.truth.labels][:4]
-        return [(as_rgb(read_picture(each.path)), each.truth) for each in people]
+        return [(as_rgb(read_picture(each.picture)), each.truth) for each in people]
 
     @cached_property
     def results(self):

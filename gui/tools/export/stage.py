@@ -28,8 +28,7 @@ PAGE = QSize(1123, 794)  # A4 on its side, at 96 pixels an inch
 Tell = Callable[[float], None]  # Hears of the progress, and may raise Cancelled.
 
 
-@contextmanager
-def without_controls(widget: QWidget) -> Iterator[None]:
+def _hide_controls(widget: QWidget) -> list[QWidget]:
     """Hide what only serves the mouse. Sliders, chosen options and buttons called "name" stay.
 
     In a tool, so do all options and fields: there they are part of what is shown.
@@ -44,10 +43,16 @@ def without_controls(widget: QWidget) -> Iterator[None]:
     else:
         controls = [each for each in widget.findChildren(QPushButton) if not each.isCheckable()]
     controls = [each for each in controls if each.isVisible() and each.objectName() != "name"]
-    if focused := QApplication.focusWidget():
-        focused.clearFocus()
     for each in controls:
         each.hide()
+    return controls
+
+
+@contextmanager
+def without_controls(widget: QWidget) -> Iterator[None]:
+    if focused := QApplication.focusWidget():
+        focused.clearFocus()
+    controls = _hide_controls(widget)
     try:
         yield
     finally:
@@ -118,8 +123,8 @@ class Stage:
                     self.fraction = number / len(indices)
                     self.view.seek(index)
                     self.settle()
-                    with without_controls(self.view):
-                        frame = rgb_of(photograph(self.view))
+                    _hide_controls(self.view)  # For good: each change lays the page out anew.
+                    frame = rgb_of(photograph(self.view))
                     encoder.submit(partial(add, frame), lambda _: None)
                 self.settle()
             finally:
@@ -146,9 +151,13 @@ class Stage:
 
     def settle(self) -> None:
         """The window stays alive meanwhile. What went wrong is raised."""
-        while self.workspace.workers.busy:
-            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
-            self._tell(self.fraction)
+        self.view.setUpdatesEnabled(False)  # Nobody would see it.
+        try:
+            while self.workspace.workers.busy:
+                QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+                self._tell(self.fraction)
+        finally:
+            self.view.setUpdatesEnabled(True)
         if self._problems:
             raise InputError(self._problems.pop())
         if self.view.error:
