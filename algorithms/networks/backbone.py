@@ -15,8 +15,12 @@ from typing import Any
 import cv2
 import numpy as np
 
+from algorithms.networks.backbone_graph import Network
 from algorithms.networks.colours import COLOUR_SPREAD, MEAN_COLOUR, on_mean_colour
+from algorithms.networks.efficientnet_graph import efficientnet_graph
+from algorithms.networks.kept_graphs import weightless_file
 from algorithms.networks.precision import FLOAT32, INT8
+from algorithms.networks.resnet_graph import resnet_graph
 from algorithms.networks.runtime import open_session
 from algorithms.networks.weights import BACKBONES, read_tensors
 from algorithms.pipeline import Array
@@ -127,11 +131,8 @@ def _efficientnet_layers() -> tuple[Layer, ...]:
     return (*found, Layer("conv_head", COARSEST_STRIDE, found[-1].field))
 
 
-def float32_graph(backbone: str, outputs: Sequence[str]) -> bytes:
-    """Give the ONNX file of a backbone, as far as the last layer that `outputs` reach into."""
-    from algorithms.networks.efficientnet_graph import efficientnet_graph
-    from algorithms.networks.resnet_graph import resnet_graph
-
+def float32_graph(backbone: str, outputs: Sequence[str]) -> Network:
+    """Give a backbone, as far as the last layer that `outputs` reach into."""
     build = efficientnet_graph if backbone == EFFICIENTNET else resnet_graph
     return build(read_tensors(backbone), _blocks(backbone, outputs), outputs)
 
@@ -154,9 +155,12 @@ def _network(
     graph = float32_graph(backbone, sorted(outputs))
     if precision == INT8:
         from algorithms.networks.int8.resnet import int8_graph
+        from algorithms.networks.onnx_writing import network_file
 
-        graph = int8_graph(graph, backbone)
-    return partial(_run_session, open_session(graph, fixed_size=False))
+        session = open_session(int8_graph(network_file(graph), backbone), fixed_size=False)
+    else:
+        session = open_session(weightless_file(graph), graph.constants, fixed_size=False)
+    return partial(_run_session, session)
 
 
 def _run_session(session: Any, pictures: Array, outputs: Sequence[str]) -> list[Array]:

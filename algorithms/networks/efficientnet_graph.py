@@ -5,13 +5,13 @@ Inside a block, `NAME.expanded`, `NAME.filtered`, `NAME.gates` and `NAME.project
 
 from collections.abc import Mapping, Sequence
 
-from algorithms.networks.backbone_graph import Graph
+from algorithms.networks.backbone_graph import Graph, Network
 from algorithms.pipeline import Array
 
 
 def efficientnet_graph(
     tensors: Mapping[str, Array], layers: Sequence[tuple[str, int]], outputs: Sequence[str]
-) -> bytes:
+) -> Network:
     """Build the stem and the given (name, stride) layers. `outputs` names the layers to keep."""
     graph = Graph(tensors)
     last = _swish(graph, graph.convolve(graph.input, "conv_stem", "bn1", stride=2), "conv_stem")

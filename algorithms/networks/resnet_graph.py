@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from algorithms.networks.backbone_graph import Graph
+from algorithms.networks.backbone_graph import Graph, Network
 from algorithms.pipeline import Array
 
 
 def resnet_graph(
     tensors: Mapping[str, Array], blocks: Sequence[tuple[str, int]], outputs: Sequence[str]
-) -> bytes:
+) -> Network:
     """Build the stem and the given (name, stride) blocks. `outputs` names the layers to keep."""
     graph = Graph(tensors)
     last = graph.add("Relu", [graph.convolve(graph.input, "conv1", "bn1", stride=2)], "conv1")

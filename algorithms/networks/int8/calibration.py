@@ -24,6 +24,7 @@ from algorithms.networks.backbone import (
 )
 from algorithms.networks.int8.coding import TOP_BYTE, Coding, codings_file, write_codings
 from algorithms.networks.int8.resnet import kept_nodes
+from algorithms.networks.onnx_writing import network_file
 from algorithms.pipeline import Array
 
 PICTURES = 96
@@ -62,7 +63,8 @@ class Ranges:
 
 def calibrate(backbone: str, images: Iterable[Array]) -> dict[str, Coding]:
     """Run the backbone in float32 on RGB images of the network's size, and code every map."""
-    nodes = kept_nodes(load_from_string(float32_graph(backbone, [layers(backbone)[-1].name])).graph)
+    file = network_file(float32_graph(backbone, [layers(backbone)[-1].name]))
+    nodes = kept_nodes(load_from_string(file).graph)
     coded = [name for name in nodes if _is_coded(backbone, name)]
     ranges = measure_ranges(backbone, coded, images)
     codings = {}

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-from algorithms.networks.backbone_graph import model_file
 from algorithms.networks.int8.coding import TOP_BYTE, TOP_WEIGHT, WholeLayer
+from algorithms.networks.onnx_writing import model_file
 from algorithms.networks.runtime import open_session
 from algorithms.pipeline import Array
 
