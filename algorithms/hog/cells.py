@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import gt
 
 import cv2
 import numpy as np
@@ -86,8 +87,8 @@ def cell_histograms(
     weights = cell_shares(np.arange(2 * cell_size) - reach, np.arange(1), rule)
     border = reach, cell_size - reach
     magnitude, orientation = (
-        np.pad(gradients.magnitude, border),
-        np.pad(gradients.orientation, border),
+        cv2.copyMakeBorder(each, *border, *border, cv2.BORDER_CONSTANT)
+        for each in (gradients.magnitude, gradients.orientation)
     )
     pooled = pool(magnitude, orientation, weights, rule, (rows, cols))
     return Cells(pooled.reshape(rows, cols, bins), rule)
@@ -162,9 +163,9 @@ def pool(
             {"cell_size": 8, "bins": 9, "block_size": 2, "max_side": 1280, "scale": 1.0},
         )
     out = np.zeros(count + LANES, np.float32)[:count].reshape(*shape, rule.bins, cells, cells)
-    ends = np.add(origin, (np.array(shape) - 1) * rule.cell_size + side)
+    ends = [start + (n - 1) * rule.cell_size + side for start, n in zip(origin, shape, strict=True)]
     if out.size:
-        if (ends > magnitude.shape).any() or magnitude.shape != orientation.shape:
+        if any(map(gt, ends, magnitude.shape)) or magnitude.shape != orientation.shape:
             raise ValueError(f"{shape} blocks need {ends} pixels, not {magnitude.shape}")
         step, soft = rule.cell_size, rule.interpolate_bins
         plan, room = _planned(weights.tobytes(), cells, step), pooling_room(step, rule.bins)

@@ -7,8 +7,11 @@ import cv2
 import numpy as np
 
 from algorithms.hog import kernels
-from algorithms.pipeline import Array, Key
+from algorithms.pipeline import Array, Key, parallel_map
+from algorithms.pipeline.memory import recycled_empty
 from algorithms.pipeline.picture import Input
+
+_BAND = 128  # Rows that a thread takes at a time.
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,9 @@ def image_gradients(
     """Measure the change of brightness at each pixel of an 8-bit RGB or grey picture."""
     image = picture.image if isinstance(picture, Input) else picture
     rule = GradientRule(operator, gamma, smoothing, arctangent, colour_ties)
-    return fast_gradients(brightness(image, rule), rule)
+    if rule != GradientRule():
+        return fast_gradients(brightness(image, rule), rule)
+    return _default_gradients(as_planes(image))
 
 
 def brightness(image: Array, rule: GradientRule, padding: int = 0) -> list[Array]:
@@ -125,7 +130,9 @@ def subtracted_values(image: Array, rule: GradientRule, row: int, col: int) -> A
 
 def as_planes(image: Array) -> Array:
     """Give (1 or 3, rows, cols), in which the levels are made."""
-    return np.array(cv2.split(image))
+    planes = np.empty((np.atleast_3d(image).shape[2], *image.shape[:2]), np.uint8)
+    cv2.split(image, list(planes))
+    return planes
 
 
 def polar_gradients(planes: Array, rule: GradientRule, padding: int) -> Array:
@@ -135,8 +142,22 @@ def polar_gradients(planes: Array, rule: GradientRule, padding: int) -> Array:
         return np.array([field.magnitude, field.orientation])
     rows, cols = (_mirrored_range(side, padding + 1) for side in planes.shape[1:])
     polar = np.empty((2, len(rows) - 2, len(cols) - 2), np.float32)
-    kernels.polar_gradients(planes, rows, cols, polar)
+    dx, dy = np.empty((2, 1, len(cols) - 2), np.float32)
+    kernels.polar_gradients(planes, rows, cols, dx, dy, polar[0], polar[1])
     return polar
+
+
+def _default_gradients(planes: Array) -> Gradients:
+    """Give what `fast_gradients` gives for the default rule, in a single pass."""
+    rows, cols = (_mirrored_range(side, 1) for side in planes.shape[1:])
+    dx, dy, magnitude, orientation = field = recycled_empty([planes.shape[1:]] * 4)
+
+    def fill(top: int) -> None:
+        band = (each[top : top + _BAND] for each in field)
+        kernels.polar_gradients(planes, rows[top : top + _BAND + 2], cols, *band)
+
+    parallel_map(fill, range(0, planes.shape[1], _BAND))
+    return Gradients(dx, dy, magnitude, orientation, GradientRule())
 
 
 def operator_weights(operator: str) -> Array:

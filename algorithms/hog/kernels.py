@@ -94,18 +94,21 @@ def _centred_row(above: Array, here: Array, below: Array, dx: Array, dy: Array) 
 
 
 @kernel()
-def polar_gradients(planes: Array, from_row: Array, from_col: Array, polar: Array) -> None:
-    """Fill `polar` with magnitudes and orientations by the default rule, three rows at a time.
+def polar_gradients(
+    planes: Array, from_row: Array, from_col: Array, dx: Array, dy: Array, magnitude: Array,
+    orientation: Array,
+) -> None:  # fmt: skip
+    """Fill the last four by the default rule, three rows at a time. `dx` and `dy` may be one row.
 
     `from_row` and `from_col` say which pixel lies at each place of the padded picture.
     """
     lines = np.empty((3, 3, len(from_col)), f32)
-    dx, dy = np.empty(len(from_col) - 2, f32), np.empty(len(from_col) - 2, f32)
-    for row in range(len(from_row)):
-        _root_row(planes, from_row[row], from_col, lines[row % 3])
-        if row >= 2:
-            _centred_row(lines[(row - 2) % 3], lines[(row - 1) % 3], lines[row % 3], dx, dy)
-            to_polar(dx, dy, polar[0, row - 2], polar[1, row - 2])
+    for row in range(-2, len(from_row) - 2):
+        _root_row(planes, from_row[row + 2], from_col, lines[(row + 2) % 3])
+        if row >= 0:
+            across, down = dx[row % len(dx)], dy[row % len(dy)]
+            _centred_row(lines[row % 3], lines[(row + 1) % 3], lines[(row + 2) % 3], across, down)
+            to_polar(across, down, magnitude[row], orientation[row])
 
 
 @kernel(fastmath=ANY_ORDER)

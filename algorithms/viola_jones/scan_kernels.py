@@ -18,7 +18,7 @@ from algorithms.pipeline.lanes import LANES, Lanes, load, spread, store, to_floa
 from algorithms.viola_jones.cascade import FLAT, SKIPPED
 
 SQUARES, SUMS, TILTED = 0, 1, 2  # The tables, in the order in which they are stored.
-CHUNK = 4096  # Windows worked on at once, so that their tables stay in the processor's cache.
+CHUNK = 12288  # Windows worked on at once, so that their tables stay in the processor's cache.
 
 Nodes = tuple[Array, Array, Array, Array, Array, Array]  # A row of each describes one node.
 u64: Any = np.uint64  # An unsigned index needs no test for counting from the end.

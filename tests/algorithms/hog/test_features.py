@@ -140,3 +140,12 @@ def test_the_values_on_show_are_those_that_were_subtracted(settings):
     for row, col in ((0, 0), (15, 20), (29, 38)):
         differences = -np.diff(subtracted_values(picture, field.rule, row, col))[:, 0]
         np.testing.assert_allclose(differences, [field.dx[row, col], field.dy[row, col]], atol=1e-4)
+
+
+def test_the_single_pass_gives_the_plain_gradients():
+    picture = np.random.default_rng(0).integers(0, 256, (300, 41, 3), np.uint8)
+    for image in (picture, picture[::-1, ::2, 0], picture[:1, :1]):
+        plain = plain_gradients(brightness(image, GradientRule()), GradientRule())
+        ours = image_gradients(image)
+        for name in ("dx", "dy", "magnitude", "orientation"):
+            np.testing.assert_allclose(getattr(ours, name), getattr(plain, name), atol=1e-4)
