@@ -23,7 +23,7 @@ from tests.benchmarks.bench_batch import opencv_detectors, opencv_loop
 from tests.benchmarks.harness import is_fetched, repainted
 from tests.benchmarks.workload import PERSON
 
-ONNX = Path(__file__).parents[3] / "shared/data/onnx/yolox_nano.onnx"
+ONNX = Path(__file__).parents[3] / "shared/data/onnx/yolox/yolox_nano.onnx"
 FUNCTION = "def find(image):\n    return [[10, 20, 90, 200]], [image.mean() / 255], ['person']\n"
 UNSHRUNK = "--set", "max_side=0"
 PEERS = {method: find for method, _, find, _ in reversed(opencv_detectors())}
