@@ -18,17 +18,16 @@ class ContactSheet:
     shape: float = 1.0  # The width over the height that the whole should come near.
     gap: tuple[float, float] = (0.1, 0.1)  # across and down, as shares of a tile
 
-    @property
+    @cached_property
     def pitch(self) -> Array:
         return np.multiply(self.tile, np.add(self.gap, 1))
 
     @cached_property
     def columns(self) -> int:
         count, (width, height) = max(self.count, 1), self.pitch
-        return min(
-            range(1, count + 1),
-            key=lambda across: max(across * width / self.shape, math.ceil(count / across) * height),
-        )
+        across = np.arange(1, count + 1)
+        sides = np.maximum(across * width / self.shape, np.ceil(count / across) * height)
+        return int(across[sides.argmin()])
 
     @cached_property
     def boxes(self) -> Array:
@@ -36,7 +35,7 @@ class ContactSheet:
         corners = np.stack(np.divmod(np.arange(self.count), self.columns)[::-1], 1) * self.pitch
         return np.hstack([corners, corners + self.tile])
 
-    @property
+    @cached_property
     def extent(self) -> Array:
         size = self.pitch * (self.columns, math.ceil(max(self.count, 1) / self.columns))
         margin = np.multiply(self.tile, self.gap).min() / 2

@@ -1,6 +1,7 @@
 """Where nodes and edges are drawn: P7 on top, and the inputs on the left, as in the paper."""
 
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -21,7 +22,7 @@ class Edge:
     source: str
     node: str
 
-    @property
+    @cached_property
     def path(self) -> str:
         rise = level_of(self.node) - level_of(self.source)
         if rise:
@@ -47,20 +48,11 @@ class Drawing:
 
     def course(self, edge: Edge) -> Array:
         """Give (n, 2) points from one node's rim to the other's."""
-        start, end = self.centre(edge.source), self.centre(edge.node)
-        along = np.linspace(0, 1, 201)[:, None]
-        points = start + along * (end - start)
-        if edge.path == "shortcut":
-            points[:, 1:] -= _ARC * (1 - abs(2 * along - 1) ** 3)
-        away = [(abs(points - each) > np.add(self.half, _GAP)).any(axis=1) for each in (start, end)]
-        points = points[away[0] & away[1]]
-        if edge.path == "shortcut":
-            return points[np.linspace(0, len(points) - 1, 10).astype(int)]
-        return points[[0, -1]]
+        return _course(self, edge)
 
     def arrow(self, edge: Edge, width: float, name: str = "") -> list[Layer]:
         points, role = self.course(edge), PATHS[edge.path]
-        pieces = np.c_[points[:-1], points[1:]]
+        pieces = np.hstack([points[:-1], points[1:]])
         tip = Lines(pieces[-1], role, width=width, arrows=True, name=name)
         return [Lines(pieces[:-1], role, width=width), tip] if len(pieces) > 1 else [tip]
 
@@ -75,3 +67,17 @@ class Drawing:
         (width, height), bottom = self.half, (len(LEVELS) - 1) * _DOWN
         right = (columns - 1) * self.across + width
         return -width - 1.3, -height - 0.15, right + 0.3, bottom + height + 0.15
+
+
+@lru_cache(maxsize=128)
+def _course(drawing: Drawing, edge: Edge) -> Array:
+    start, end = drawing.centre(edge.source), drawing.centre(edge.node)
+    along = np.linspace(0, 1, 201)[:, None]
+    points = start + along * (end - start)
+    if edge.path == "shortcut":
+        points[:, 1:] -= _ARC * (1 - abs(2 * along - 1) ** 3)
+    away = [(abs(points - each) > np.add(drawing.half, _GAP)).any(axis=1) for each in (start, end)]
+    points = points[away[0] & away[1]]
+    if edge.path == "shortcut":
+        return points[np.linspace(0, len(points) - 1, 10).astype(int)]
+    return points[[0, -1]]

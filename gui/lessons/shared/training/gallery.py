@@ -46,8 +46,10 @@ class Gallery:
 def _paste(tiles: Sequence[Array] | Array, boxes: Array, shape: tuple[int, int]) -> Array:
     image = np.empty((*shape, 3), np.uint8)
     cv2.rectangle(image, (0, 0), shape[::-1], BACKDROP, cv2.FILLED)
+    if isinstance(tiles, np.ndarray) and tiles.ndim == 3 and len(tiles):  # All grey ones at once.
+        tiles = as_rgb(np.concatenate(tiles)).reshape(*tiles.shape, 3)
     for pixels, (x0, y0, x1, y1) in zip(tiles, boxes.tolist(), strict=True):
-        image[y0:y1, x0:x1] = cv2.resize(as_rgb(pixels), (x1 - x0, y1 - y0))
+        cv2.resize(as_rgb(pixels), (x1 - x0, y1 - y0), dst=image[y0:y1, x0:x1])
     return image
 
 
