@@ -103,7 +103,14 @@ def event_index(pyramid: Pyramid, scan: Scan, window: Window) -> int:
     level = pyramid.levels[window.level]
     place = window.y // level.step * level.grid[1] + window.x // level.step
     so_far = (*scan.exits[: window.level], scan.exits[window.level].ravel()[: place + 1])
-    return sum(int((passed != SKIPPED).sum()) for passed in so_far) - 1
+    return sum(int(np.count_nonzero(passed != SKIPPED)) for passed in so_far) - 1
+
+
+def event_window(pyramid: Pyramid, scan: Scan, level: int, nth: int) -> Window:
+    """Give the window that was the `nth` to be visited on a level, from 0."""
+    place = int(np.flatnonzero(scan.exits[level] != SKIPPED)[nth])
+    row, col = divmod(place, pyramid.levels[level].grid[1])
+    return Window(level, col * pyramid.levels[level].step, row * pyramid.levels[level].step)
 
 
 def rows_scanned(pyramid: Pyramid, level: Level) -> int:

@@ -35,17 +35,18 @@ class Glyphs(Layer):
         return Key(self.name, self.role, "line") if self.name else None
 
     def paint(self, view: View) -> None:
+        place = view.rect_of(self.box)
         if self.backdrop:
-            view.painter.fillRect(view.rect_of(self.box), view.colour("window"))
-        if not self.strengths.size:
+            view.painter.fillRect(place, view.colour("window"))
+        if not (place.intersects(view.rect) and self.strengths.any()):
             return
         rows, cols, bins = self.strengths.shape
-        cell = view.rect_of(self.box).width() / cols
+        cell = place.width() / cols
         merge = min(math.ceil(5 / max(cell, 1e-3)), rows, cols)
         cells, box = _visible_blocks(view, self.strengths, self.box, merge)
         if not cells.size:
             return
-        strengths = cells.mean(axis=2) / (self.full or self.strengths.max() or 1)
+        strengths = cells.sum(axis=2) / (merge**2 * (self.full or self.strengths.max()))
         size = int(min(max(cell * merge * view.density, 5), 96))
         strokes = _strokes(bins, size, self.signed, self.first_bin)
         opacities = (np.fmin(strengths, 1) * 255).astype(np.uint16).reshape(-1, bins, 1)

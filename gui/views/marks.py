@@ -47,6 +47,8 @@ class Boxes(Layer):
         boxes = np.minimum(np.maximum(boxes, low), high)
         seen = ((boxes[:, :2] < high[:2]) & (boxes[:, 2:] > low[:2])).all(axis=1)
         shown, fancy, painter = boxes[seen], len(boxes) <= _FANCY_LIMIT, view.painter
+        if not len(shown):
+            return None
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         if self.fill:
             _fill(view, shown, view.colour(self.role, self.fill))
@@ -229,9 +231,12 @@ class Circles(Layer):
         centres = view.points(np.reshape(self.centres, (-1, 2)))
         radii = np.broadcast_to(self.radii, len(centres)) * abs(view.scale[0])
         width = view.bold_enough(self.width, len(centres)) if len(centres) <= _FANCY_LIMIT else 1
+        rect = view.rect
+        middle, half = (rect.center().x(), rect.center().y()), (rect.width() / 2, rect.height() / 2)
+        seen = (abs(centres - middle) < radii[:, None] + 9 + half).all(axis=1)
         for pen in view.pens(self.role, width, DASHES.get(self.role)):
             view.painter.setPen(pen)
-            for centre, radius in zip(centres.tolist(), radii.tolist(), strict=True):
+            for centre, radius in zip(centres[seen].tolist(), radii[seen].tolist(), strict=True):
                 view.painter.drawEllipse(QPointF(*centre), radius, radius)
 
 

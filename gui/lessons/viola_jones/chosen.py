@@ -6,7 +6,7 @@ from typing import Literal
 from algorithms.pipeline import Report, Run
 from algorithms.viola_jones.cascade import FLAT, MODEL
 from algorithms.viola_jones.pyramid import PYRAMID, Window, window_at
-from algorithms.viola_jones.scan import SCAN, exit_of
+from algorithms.viola_jones.scan import SCAN, event_window, exit_of
 from algorithms.viola_jones.window import WINDOW, WindowTrace, trace_window
 from gui.shell.sheets import Column, PictureCanvas, Sheet, Slider, nothing
 from gui.state.actions import Reply
@@ -44,7 +44,9 @@ def _resolve(run: Run, how: Choice) -> Window | None:
     pyramid = run[PYRAMID]
     if how[0] == "event":
         log = run.events(SCAN)
-        return Window(**log[min(how[1], len(log) - 1)].focus) if len(log) else None
+        if not len(log):
+            return None
+        return event_window(pyramid, run[SCAN], *log.locate(min(how[1], len(log) - 1)))
     if how[0] == "deepest":
         windows = [window_at(pyramid, level, *how[1:]) for level in range(len(pyramid.levels))]
         exits = [exit_of(pyramid, run[SCAN], *window) for window in windows]

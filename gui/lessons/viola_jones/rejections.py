@@ -11,7 +11,7 @@ from algorithms.viola_jones.rejections import (
     level_depth,
     surviving_boxes,
 )
-from algorithms.viola_jones.scan import SCAN, count_survivors
+from algorithms.viola_jones.scan import SCAN
 from algorithms.viola_jones.window import WINDOW
 from gui.lessons.viola_jones.chosen import choose
 from gui.shell.sheets import (
@@ -65,7 +65,8 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     )
     boxes = surviving_boxes(pyramid, scan, stage)
     when = f"After stage {stage}" if stage else "Before stage 1"
-    caption = f"{when}: {plural(count_survivors(scan.exits, stage), 'window')}"
+    still_in = [*run[REJECTIONS].entering.tolist(), run[REJECTIONS].accepted]
+    caption = f"{when}: {plural(still_in[stage], 'window')}"
     left = Boxes(boxes, width=1, opacity=0.9 if len(boxes) > 3000 else 0.6, name="still in")
     survivors = Column(
         PictureCanvas("survivors", caption, Picture(pyramid.grey, dim=0.4), left, click=examine),
@@ -77,7 +78,7 @@ def _sheet(run: Run, selection: Selection) -> Sheet:
     facts = {
         "windows": plural(tried, "window"),
         "early": early,
-        "gone": 1 - count_survivors(scan.exits, early) / max(tried, 1),
+        "gone": 1 - still_in[early] / max(tried, 1),
         "mean": result.mean_features,
         "features": int(result.features.sum()),
     }

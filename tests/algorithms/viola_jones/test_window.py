@@ -11,7 +11,7 @@ from algorithms.viola_jones.method import METHOD
 from algorithms.viola_jones.models import MODELS
 from algorithms.viola_jones.pyramid import Window, window_at, window_box, window_like
 from algorithms.viola_jones.rejections import surviving_boxes
-from algorithms.viola_jones.scan import event_index
+from algorithms.viola_jones.scan import event_index, event_window
 from algorithms.viola_jones.window import trace_window
 
 FACE = cv2.resize(data.astronaut()[40:200, 150:310], (43, 41), interpolation=cv2.INTER_AREA)
@@ -99,6 +99,8 @@ def test_events_are_the_visited_windows_in_order():
     window = Window(**events[index].focus)
     assert list(window) == scan.windows[0].tolist()
     assert event_index(pyramid, scan, window) == index
+    for each in range(0, len(events), 37):
+        assert event_window(pyramid, scan, *events.locate(each)) == Window(**events[each].focus)
     assert np.array_equal(events[index].box, scan.detections.boxes[0])
 
 
