@@ -17,9 +17,12 @@ def anchor_shapes(sizes: Sequence[float], ratios: Sequence[float]) -> Array:
 
 def anchor_grid(shapes: Array, rows: int, cols: int, stride: float, offset: float = 0.5) -> Array:
     """Give (rows, cols, shapes, 4) boxes, centred `offset` of a cell from each cell's corner."""
-    x, y = np.meshgrid(np.arange(cols), np.arange(rows))
-    centres = (np.stack([x, y], axis=-1)[:, :, None] + offset) * stride
-    return np.concatenate([centres - shapes / 2, centres + shapes / 2], axis=-1)
+    x, y = ((np.arange(count) + offset) * stride for count in (cols, rows))
+    boxes = np.empty((rows, cols, len(shapes), 4))
+    for side, reach in ((0, -shapes / 2), (2, shapes / 2)):
+        boxes[..., side] = x[:, None] + reach[:, 0]
+        boxes[..., side + 1] = y[:, None, None] + reach[:, 1]
+    return boxes
 
 
 def match_objects(boxes: Array, objects: Array) -> tuple[Array, Array]:

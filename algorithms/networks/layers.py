@@ -6,7 +6,6 @@ Weights are a plain dictionary: layer `fc6` owns `fc6.weight`, which is (inputs,
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import cast
 
 import numpy as np
 
@@ -33,7 +32,7 @@ def dense(weights: Mapping[str, Values], name: str, inputs: Values | Array | Byt
     """A fully connected layer on the last axis. On a map, that is a 1x1 convolution."""
     if whole := whole_matrix(weights, name):
         rounded = inputs if isinstance(inputs, Bytes) else to_bytes(value_of(inputs))
-        return cast(Values, whole(rounded))
+        return whole(rounded)  # type: ignore[return-value]  # These weights are never tensors.
     assert not isinstance(inputs, Bytes)
     weight, bias = weights[f"{name}.weight"], weights[f"{name}.bias"]
     matrix = value_of(weight)

@@ -41,7 +41,9 @@ def read_anchors(
         checkpoint()
         outputs.append(predict(weights, number, values).reshape(level.count, -1))
     # Stored by column, because NumPy is several times slower along many short rows.
-    numbers, laid = np.asfortranarray(np.concatenate(outputs)), np.asfortranarray(anchors.boxes)
+    laid = np.asfortranarray(anchors.boxes)
+    numbers = np.empty((len(laid), outputs[0].shape[1]), outputs[0].dtype, order="F")
+    np.concatenate(outputs, out=numbers)
     offsets, logits = numbers[:, :4] * OFFSET_UNITS, numbers[:, 4:]
     boxes = clip(decode_offsets(laid, offsets), *prepared.size)
     scores = softmax(logits)[:, :-1]
