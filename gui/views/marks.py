@@ -47,8 +47,6 @@ class Boxes(Layer):
         boxes = np.minimum(np.maximum(boxes, low), high)
         seen = ((boxes[:, :2] < high[:2]) & (boxes[:, 2:] > low[:2])).all(axis=1)
         shown, fancy, painter = boxes[seen], len(boxes) <= _FANCY_LIMIT, view.painter
-        if not len(shown):
-            return None
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         if self.fill:
             _fill(view, shown, view.colour(self.role, self.fill))
