@@ -132,11 +132,14 @@ def _level_scanner(
     nodes = cascade.corners, np.where(cascade.tilted, TILTED, SUMS), max(width, height)
     inside = [[1, 1], [width - 1, 1], [1, height - 1], [width - 1, height - 1]]
     gate = np.array([inside] * 2, np.int32), np.array([SUMS, SQUARES]), max(width, height)
+    lbp = cascade.kind == "lbp"
+    stumps = not lbp and len(cascade.votes) == len(cascade.tree_starts) - 1
     rules = (
         float((width - 2) * (height - 2)), float(min_contrast), pyramid.skips,
-        cascade.kind == "lbp", cascade.stage_thresholds[:stages], cascade.stage_starts,
-        wide_starts, cascade.tree_starts, cascade.weights, cascade.thresholds, cascade.subsets,
-        cascade.children, cascade.votes.astype(np.float64),
+        lbp, cascade.stage_thresholds[:stages], cascade.stage_starts,
+        wide_starts, cascade.tree_starts, cascade.weights, cascade.thresholds,
+        cascade.votes.astype(np.float64), stumps or None,
+        None if stumps else (lbp, cascade.subsets, cascade.children),
     )  # fmt: skip
 
     def exits_of(level: Level) -> Array:

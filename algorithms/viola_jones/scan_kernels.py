@@ -20,7 +20,8 @@ from algorithms.viola_jones.cascade import FLAT, SKIPPED
 SQUARES, SUMS, TILTED = 0, 1, 2  # The tables, in the order in which they are stored.
 CHUNK = 12288  # Windows worked on at once, so that their tables stay in the processor's cache.
 
-Nodes = tuple[Array, Array, Array, Array, Array, Array]  # A row of each describes one node.
+Nodes = tuple[Array, Array, Array, Array]  # Each node's offsets, weights, threshold and votes.
+Branches = tuple[bool, Array, Array]  # For more than Haar stumps: is it LBP, subsets, children.
 u64: Any = np.uint64  # An unsigned index needs no test for counting from the end.
 f32, i32 = np.float32, np.int32
 
@@ -89,7 +90,7 @@ def table_offsets(
     return offsets
 
 
-@kernel(inline="always")
+@kernel(_nrt=False, forceinline=True)
 def _box(table: Array, at: int, a: int, b: int, c: int, d: int) -> np.int32:
     return np.int32(table[at + d] - table[at + b] - table[at + c] + table[at + a])
 
@@ -110,14 +111,14 @@ def _contrast_gate(
         factors[at] = factor if area * factor < limit else f32(0)
 
 
-@kernel(inline="always")
+@kernel(_nrt=False, forceinline=True)
 def _boxes(table: Array, at: int, a: int, b: int, c: int, d: int) -> Lanes:
     """As `_box`, for window `at` and those after it."""
     right = load(table, at + d, LANES) - load(table, at + b, LANES)
     return to_int32(right - load(table, at + c, LANES) + load(table, at + a, LANES))
 
 
-@kernel(inline="always")
+@kernel(_nrt=False, forceinline=True)
 def _haar_value(table: Array, at: int, corners: Array, weights: Array) -> Lanes:
     """Give the weighted sum of a feature's rectangles."""
     raw = to_float32(_boxes(table, at, corners[0], corners[1], corners[2], corners[3])) * weights[0]
@@ -129,7 +130,7 @@ def _haar_value(table: Array, at: int, corners: Array, weights: Array) -> Lanes:
     return raw
 
 
-@kernel(inline="always")
+@kernel(_nrt=False, forceinline=True)
 def _lbp_test(table: Array, at: int, corners: Array, subset: Array) -> Lanes:
     """Say which windows have a code in the subset."""
     centre = _boxes(table, at, corners[5], corners[6], corners[9], corners[10])
@@ -194,20 +195,18 @@ def _tree_sums(
 
 @kernel(_nrt=False)
 def _vote(
-    table: Array, groups: Array, factors: Array, lbp: bool, trees: Array, nodes: Nodes, sums: Array,
-    onwards: np.bool_,
+    table: Array, groups: Array, factors: Array, trees: Array, nodes: Nodes, stumps: bool | None,
+    branches: Branches | None, sums: Array, onwards: np.bool_,
 ) -> None:  # fmt: skip
-    first, end, (offsets, weights, thresholds, subsets, children, votes) = (
-        trees[0],
-        trees[-1],
-        nodes,
-    )
-    if lbp or end - first >= len(trees):
-        _tree_sums(table, groups, factors, lbp, trees, offsets, weights, thresholds, subsets,
-                   children, votes, sums, onwards)  # fmt: skip
-    elif end > first or not onwards:
-        _stump_sums(table, groups, factors, offsets[first:end], weights[first:end],
-                    thresholds[first:end], votes[first:end], sums, onwards)  # fmt: skip
+    """One of `stumps` and `branches` is None, and what it needs is then not compiled."""
+    offsets, weights, thresholds, votes = nodes
+    if branches is not None:
+        _tree_sums(table, groups, factors, branches[0], trees, offsets, weights, thresholds,
+                   branches[1], branches[2], votes, sums, onwards)  # fmt: skip
+    if stumps is not None:
+        own = slice(trees[0], trees[-1])
+        _stump_sums(table, groups, factors, offsets[own], weights[own], thresholds[own],
+                    votes[own], sums, onwards)  # fmt: skip
 
 
 @kernel(_nrt=False)
@@ -246,7 +245,7 @@ def scan_level(
     table: Array, narrow: Array, pitch: int, columns: int, offsets: Array, inner: Array,
     area: float, min_contrast: float, skips: bool, lbp: bool, stage_thresholds: Array,
     stage_starts: Array, wide_starts: Array, tree_starts: Array, weights: Array, thresholds: Array,
-    subsets: Array, children: Array, votes: Array, exits: Array,
+    votes: Array, stumps: bool | None, branches: Branches | None, exits: Array,
 ) -> None:  # fmt: skip
     """Fill flat `exits` (rows · pitch) with the number of stages that each window passes.
 
@@ -254,7 +253,7 @@ def scan_level(
     The table has `LANES` spare entries at its end, and `narrow` is its uint16 copy. That does for a
     stage's trees up to its entry in `wide_starts`.
     """
-    nodes = offsets, weights, thresholds, subsets, children, votes
+    nodes = offsets, weights, thresholds, votes
     chunk = max(CHUNK // pitch, 1) * pitch
     windows, groups = np.empty(chunk, np.uint32), np.empty(chunk + 1, np.uint32)
     factors, sums = np.ones(chunk + LANES, f32), np.empty(chunk + LANES, np.float64)
@@ -269,9 +268,10 @@ def scan_level(
         for stage, needed in enumerate(stage_thresholds):
             some = groups[: _cover(windows[:alive], groups)]
             trees = tree_starts[stage_starts[stage] : wide_starts[stage] + 1]
-            _vote(short, some, factors, lbp, trees, nodes, sums, np.bool_(False))
+            _vote(short, some, factors, trees, nodes, stumps, branches, sums, np.bool_(False))
             trees = tree_starts[wide_starts[stage] : stage_starts[stage + 1] + 1]
-            _vote(near, some, factors, lbp, trees, nodes, sums, np.bool_(True))
+            if len(trees) > 1:
+                _vote(near, some, factors, trees, nodes, stumps, branches, sums, np.bool_(True))
             if stage == 0:
                 alive = _first_verdicts(sums, needed, factors, pitch, columns, skips, out, windows)
                 continue
