@@ -11,13 +11,19 @@ from algorithms.hog.pyramid import PYRAMID, object_boxes
 from algorithms.hog.scores import SCORES, best_window
 from algorithms.pipeline import Array, InputError, Run
 from algorithms.pipeline.picture import INPUT
-from gui.shell.sheets import Timeline
+from gui.shell.sheets import Memo, Timeline
 from gui.state.actions import Reply
 from gui.state.selection import POINT, Followed, Selection
+
+_examples = Memo[Array]()
 
 
 def example_box(run: Run) -> Array:
     """The best window's object, under the model's own settings, so that it holds still."""
+    return _examples.get(run.keys[SCORES], lambda: _find_example(run))
+
+
+def _find_example(run: Run) -> Array:
     steps = run.method.steps[1:]
     plain = run.changed(
         {p.name: p.default for step in steps for p in step.parameters} | run[MODEL].layout
