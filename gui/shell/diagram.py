@@ -10,7 +10,7 @@ from PySide6.QtCore import QRectF
 
 from algorithms.pipeline import Method, Run, report_progress
 from algorithms.pipeline.picture import INPUT, PICTURE
-from gui.shell.glimpses import Glimpse, glimpse_of
+from gui.shell.glimpses import Glimpse, glimpse_key, glimpse_of
 from gui.shell.outline import DIAGRAM, GENERAL_PHASES, Changes, Outline, Phase, Plan
 from gui.shell.sheets import Button, Canvas, Column, Memo, Options, Page, Row, Sheet
 from gui.shell.sheets.builds import FORMULA
@@ -42,7 +42,7 @@ def _sheet(
 ) -> Sheet:
     """Each step that is computed gives a partial result: the diagram so far."""
     latest = _glimpses.get(run.method.name, dict)
-    known = {step: x for step, x in latest.copy().items() if x.key == run.keys.get(step)}
+    known = {step: x for step, x in latest.copy().items() if x.key == glimpse_key(run, step)}
     drawing = _Drawing(run, selection, outline, known)
     steps = [
         step

@@ -41,8 +41,13 @@ class Glimpse:
         return parts[1] or "", parts[2]
 
 
+def glimpse_key(run: Run, step: str) -> str:
+    """A thumbnail may show the picture, although its step does not read it."""
+    return run.keys.get(step, "") + run.keys.get("input", "")
+
+
 def glimpse_of(run: Run, step: str, page: Page, outline: Outline) -> Glimpse:  # worker thread
-    key = run.keys[step]
+    key = glimpse_key(run, step)
     if outline.waits(run, step):
         return Glimpse(step, key, None, "", "click to train", waits=True)
     try:

@@ -1,12 +1,20 @@
 """The whole pipeline, always in view: its phases, and a live thumbnail and time for each step."""
 
-from PySide6.QtCore import QLineF, QRectF, QSize, Qt, QTimer
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QPen
+from PySide6.QtCore import QLineF, QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QColor,
+    QFontMetrics,
+    QMoveEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QSizePolicy, QWidget
 
 from algorithms.pipeline import Run, checkpoint, report_progress
 from algorithms.pipeline.progress import Progress
-from gui.shell.glimpses import Glimpse, glimpse_of
+from gui.shell.glimpses import Glimpse, glimpse_key, glimpse_of
 from gui.shell.lesson import Lesson, lesson_text, outline_of
 from gui.shell.outline import DIAGRAM, Outline, has_diagram
 from gui.shell.workspace import Workspace
@@ -18,6 +26,8 @@ _PHASES = 1.45  # em, for their names
 
 
 class Tile(QAbstractButton):
+    placed = Signal()
+
     def __init__(self, text: str) -> None:
         super().__init__()
         self.setText(text)
@@ -31,6 +41,12 @@ class Tile(QAbstractButton):
 
     def sizeHint(self) -> QSize:
         return QSize(theme.em(3), theme.em(4.7))
+
+    def moveEvent(self, event: QMoveEvent) -> None:
+        self.placed.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.placed.emit()
 
     def present(self, glimpse: Glimpse) -> None:
         self.glimpse, self.stale = glimpse, glimpse.waits
@@ -170,6 +186,7 @@ class Strip(QWidget):
                 tile = self.tiles[step]
                 tile.setToolTip(texts[step].title)
                 tile.clicked.connect(lambda _=False, step=step: self.workspace.go_to(step))
+                tile.placed.connect(self.update)  # Its phase's name goes with it.
                 named = max(tile.text(), phase.name, key=_share)
                 self._layout.addWidget(tile, _share(tile.text() if phase.steps[1:] else named))
         self._layout.addStretch()
@@ -181,7 +198,7 @@ class Strip(QWidget):
     def _outdate(self) -> None:
         self._channel.cancel()
         for step, tile in self.tiles.items():
-            key = self.workspace.run.keys[step]
+            key = glimpse_key(self.workspace.run, step)
             if not tile.stale and tile.glimpse and tile.glimpse.key != key:
                 tile.stale = True
                 tile.update()

@@ -8,6 +8,7 @@ import pytest
 from PySide6.QtCore import QRectF, Qt
 
 import detscope
+from algorithms.formats.samples import SAMPLES
 from algorithms.pipeline import Cache, InputError, Key, Method, Monitor, Run, Step
 from algorithms.pipeline.picture import INPUT, INPUT_STEP
 from algorithms.registry import ENTRIES, Entry, get_method, method_names, register
@@ -20,6 +21,7 @@ from gui.state.selection import Selection
 from gui.state.showing import Showing
 from gui.views.flow_layout import lay_out
 from gui.views.motion import staged
+from tests.algorithms.foreign.onnx.graphs import yolov8
 
 PICTURE = np.random.default_rng(0).integers(0, 256, (140, 80, 3), np.uint8)
 
@@ -210,3 +212,21 @@ def test_every_diagram_fits_at_full_type_and_no_wire_crosses_a_card(size, font, 
             for start, end in pairwise(points):
                 stretch = QRectF(start, end).normalized().adjusted(-1, -1, 1, 1)
                 assert not any(map(stretch.intersects, others)), (name, arrow)
+
+
+def test_the_phases_names_follow_tiles_that_are_placed_after_a_painting(app):
+    strip = app.open("viola-jones").settle(background=True).window.strip
+    paintings = []
+    strip.paintEvent = lambda event: paintings.append(event.rect())
+    strip.tiles["result"].move(0, strip.tiles["result"].y())
+    app.settle()
+    assert any(each.top() == 0 for each in paintings)
+
+
+def test_a_thumbnail_shows_the_new_picture_although_its_step_reads_none(app, tmp_path):
+    yolov8(model := tmp_path / "m.onnx")
+    app.open("onnx", DIAGRAM, model=str(model)).settle(background=True)
+    tile = app.window.strip.tiles["reading"]
+    before, card = tile.glimpse, cards(app.sheet)["Reading"].picture
+    app.open(picture=SAMPLES["box"].path).settle(background=True)
+    assert tile.glimpse is not before and cards(app.sheet)["Reading"].picture is not card
