@@ -216,11 +216,11 @@ class Menus:
         self.add(
             menu,
             "Export as a PDF handout…",
-            lambda: export.save_handout(self.window, lectures.document.lecture),
+            lambda: export.save_handout(self.window, lectures.document.lecture, lectures.stem),
         )
 
         def for_browser(notes: bool) -> None:
-            export.save_lecture_page(self.window, lectures.document.lecture, notes)
+            export.save_lecture_page(self.window, lectures.document.lecture, lectures.stem, notes)
 
         self.add(menu, "Export for the browser…", partial(for_browser, False))
         self.add(menu, "Export for the browser, with my notes…", partial(for_browser, True))

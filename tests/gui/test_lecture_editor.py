@@ -165,3 +165,18 @@ def test_a_lecture_of_200_scenes_computes_only_what_is_shown(app, tmp_path):
     app.settle(background=True)
     assert read_lecture(tmp_path / "a.detscope").scenes[-1].title == "!a0"
     assert sum(bool(document.shelf.opened(each)) for each in document.lecture.scenes) == 1
+
+
+def test_a_new_slide_takes_the_typing_and_exports_take_the_lectures_name(
+    app, monkeypatch, tmp_path
+):
+    panel = start(app)
+    act(app, "Add a text slide").settle(background=True).press(Qt.Key.Key_R)
+    assert panel.document.scene.text == "r"
+    panel.document.save_now(tmp_path / "week 3.1.detscope")
+    asked = []
+    monkeypatch.setattr(
+        "gui.tools.export.actions.choose_destination", lambda *given: asked.append(given[2].name)
+    )
+    act(act(app, "Export as a PDF handout…"), "Export for the browser…")
+    assert asked == ["week 3.1.pdf", "week 3.1.html"]

@@ -58,11 +58,11 @@ def save_playback(window: Frame) -> None:
             stage.save_playback(path)
 
 
-def save_handout(window: Frame, lecture: Lecture) -> None:
+def save_handout(window: Frame, lecture: Lecture, name: str) -> None:
     was_dark = theme.dark
     if not lecture.scenes:
         raise InputError("The lecture has no scenes yet.")
-    if path := choose_destination(window, "Export a handout", Path("handout.pdf"), "PDF (*.pdf)"):
+    if path := choose_destination(window, "Export a handout", Path(f"{name}.pdf"), "PDF (*.pdf)"):
         check_suffix(path, (".pdf",))
         window.set_dark(False)  # It is for printing.
         try:
@@ -82,13 +82,13 @@ def save_step_page(window: Frame) -> None:
     save_page(window, window.workspace, _suggestion(window, "").name, save)
 
 
-def save_lecture_page(window: Frame, lecture: Lecture, notes: bool = False) -> None:
+def save_lecture_page(window: Frame, lecture: Lecture, name: str, notes: bool = False) -> None:
     from gui.tools.export.web import scenes as web
 
     if not lecture.scenes:
         raise InputError("The lecture has no scenes yet.")
     save_page(
-        window, window.workspace, "lecture", partial(web.save_lecture, lecture=lecture, notes=notes)
+        window, window.workspace, name, partial(web.save_lecture, lecture=lecture, notes=notes)
     )
 
 

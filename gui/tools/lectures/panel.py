@@ -86,14 +86,28 @@ class LecturePanel(QWidget):
         workspace.step_changed.connect(self._leave_editors)
         self._follow()
 
+    @property
+    def stem(self) -> str:
+        """What to call an export, which takes its title from its name."""
+        return self.document.path.stem if self.document.path else "lecture"
+
     def get_ready(self) -> None:
         self._current()
         self.wants_attention.emit()
         self.readying.start()
 
     def add_text(self) -> None:
-        self._add(lambda: Lecture(scenes=(Scene(kind="text", title="Title", text=_NEW_SLIDE),)))
-        self.words.setCurrentIndex(0)
+        """What is typed next goes on the slide, and not to the window's shortcuts."""
+
+        def begin(taken: Lecture) -> None:
+            self.document.insert(taken, show=True)
+            self.words.setCurrentIndex(0)
+            self.words.text.setFocus()
+            self.words.text.selectAll()
+
+        self.wants_attention.emit()
+        slide = Scene(kind="text", title="Title", text=_NEW_SLIDE)
+        self.document.take(lambda: Lecture(scenes=(slide,)), begin)
 
     def add_answer(self) -> None:
         if self.workspace.marked is None or not self.workspace.can_pin:
