@@ -65,8 +65,8 @@ def evaluate_results(
     reading, rows = read_ids(dataset, results, first_id), rows_by_picture(dataset, results)
     notes = _strangers(dataset, results, sorted(set(reading.labels.values())))
     detections = relabelled(results.detections, reading.labels)
+    scorer = Scorer(dataset.labels or sorted(set(reading.labels.values())), metric)
     dataset = dataset.first(limit)
-    scorer = Scorer(sorted({*dataset.labels, *reading.labels.values()}), metric)
     for done, number in enumerate(scoring_order(dataset)):
         example = dataset.examples[number]
         report_progress(done / len(dataset), example.picture.name)

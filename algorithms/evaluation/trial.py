@@ -12,7 +12,7 @@ from algorithms.boxes import Detections
 from algorithms.evaluation.labels import ANY_OBJECT, pair_labels, relabelled, some
 from algorithms.evaluation.open_labels import OpenLabels
 from algorithms.formats.pictures import read_picture
-from algorithms.formats.truth import Dataset, Example, Truth
+from algorithms.formats.truth import Ambiguous, Dataset, Example, Truth
 from algorithms.pipeline import (
     Cache,
     InputError,
@@ -88,10 +88,13 @@ class Trial:
                 raise unknown("label", *((theirs, present) if own in known else (own, known)))
         pairs = pair_labels(known, present) | dict(self.renames)
         if not pairs and present and not self.dataset.cut_short:
+            fault = f"{self.dataset.path}: the model finds {some(known)}, but the objects here"
+            if all(map(str.isdecimal, present)):
+                pair = f"--label {known[0]}=NUMBER"
+                raise Ambiguous(f"{fault} have numbers and no names", "names", instead=pair)
             raise InputError(
-                f"{self.dataset.path}: the model finds {some(known)}, but the objects here are "
-                f"{some(present)}; choose the one to score against (--label {known[0]}=NAME)"
-                + (", or name its classes (--names)" if present[0].isdecimal() else "")
+                f"{fault} are {some(present)}; choose the one to score against "
+                f"(--label {known[0]}=NAME)"
             )
         return pairs or {label: label for label in known}
 

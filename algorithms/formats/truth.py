@@ -19,8 +19,11 @@ Size = tuple[int, int]  # width and height
 class Ambiguous(InputError):
     """The files allow several readings. The message names the option that settles it."""
 
-    def __init__(self, doubt: str, option: str, choices: Sequence[str] = ()) -> None:
-        super().__init__(f"{doubt}; choose with --{option.replace('_', '-')}")
+    def __init__(
+        self, doubt: str, option: str, choices: Sequence[str] = (), instead: str = ""
+    ) -> None:
+        other = f", or {instead}" if instead else ""
+        super().__init__(f"{doubt}; choose with --{option.replace('_', '-')}{other}")
         self.doubt, self.option, self.choices = doubt, option, tuple(choices)
 
 

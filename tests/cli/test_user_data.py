@@ -9,8 +9,10 @@ from PIL import Image, ImageOps
 from pycocotools import mask as coco_masks
 
 from algorithms.boxes import Detections
+from algorithms.evaluation.evaluate import evaluate_results
 from algorithms.evaluation.scoring import Scorer
 from algorithms.formats.annotations import save_changes
+from algorithms.formats.coco_results import read_detections
 from algorithms.formats.datasets import read_dataset
 from algorithms.formats.truth import Truth
 from algorithms.learning.training import training_split
@@ -292,3 +294,13 @@ def test_ultralytics_ids_against_a_coco_file_that_counts_from_zero(evaluate):
 def test_accents_match_however_they_are_spelled(evaluate):
     files = {"set/\u00e9.xml": VOC.replace("cat", "caf\u00e9")}
     assert evaluate(files | {"r.json": results(("e\u0301", "cafe\u0301"))}) == {"caf\u00e9": 1}
+
+
+def test_detections_that_are_not_scored_are_no_false_alarms(tmp_path):
+    found = results(("a", "cat"), ("a", "tie"))
+    make(tmp_path, PAIR | {"set/classes.txt": "cat", "r.json": found})
+    evaluation = evaluate_results(
+        read_dataset(tmp_path / "set"), read_detections(tmp_path / "r.json")
+    )
+    point = evaluation.card.curve().at(0)
+    assert (point.hits, point.false_alarms) == (1, 0) and "not scored: tie" in evaluation.notes[-1]

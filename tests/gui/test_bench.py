@@ -183,3 +183,15 @@ def test_the_bench_starts_on_the_samples(app):
     app.open("hog", "input").window.menus.actions["Tuning bench…"].trigger()
     picker = app.settle(background=True).window.tools["Tuning bench"].picker
     assert len(picker.dataset) == len(SAMPLES) and picker.stands_for.currentText() == "person"
+
+
+def test_evaluating_on_numbered_classes_asks_for_their_names(app, bench, tmp_path, monkeypatch):
+    files = {"a.jpg": None, "a.txt": YOLO, "b.jpg": None, "b.txt": "0" + YOLO[1:]}
+    (names := tmp_path / "own.txt").write_text("hand\nface")
+    monkeypatch.setattr("gui.tools.tuning.question.choose_file", lambda *_: names)
+    bench.picker.open(make(tmp_path / "numbered", files))
+    app.settle(background=True)
+    push(app, bench.accuracy.start)
+    assert "numbers and no names" in bench.job.question.text.text()
+    push(app, bench.job.question.other)
+    assert bench.accuracy.evaluation.card.ap == {"face": 0}

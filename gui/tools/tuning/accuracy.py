@@ -106,7 +106,8 @@ class AccuracyTab(QWidget):
 
     def _evaluate(self) -> None:
         trial, settings = self._picker.trial(), self.workspace.run.settings
-        self._begin(partial(report_on_method, trial, settings, self._picker.state.metric), trial)
+        work = partial(report_on_method, trial, settings, self._picker.state.metric)
+        self._begin(work, trial, answered=partial(self._picker.settle, then=self._evaluate))
 
     def score_file(self, path: Path, first_id: int | None = None) -> None:
         """Any one of the text files of `save_txt` stands for its folder."""
