@@ -45,7 +45,7 @@ def run(
     method : str, Method or function
         A name that `detscope methods` lists, such as "hog"; or one's own, as itself or as
         "FILE.py:NAME". A function takes an RGB array, and returns (boxes, scores, labels).
-    picture : path, array or PIL image
+    picture : path, sample's name, array or PIL image
         An array is uint8, (rows, cols, 3) RGB or (rows, cols) grey. The others are turned upright.
     model : str or path, optional
         A model's name or file, in place of the method's default.

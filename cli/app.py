@@ -9,6 +9,7 @@ import typer
 
 from algorithms.pipeline import InputError
 from cli.output import BAD_INPUT, say
+from cli.slips import refuse_slips
 
 # Each is the function (or the Typer group) of that name, in the module of that name.
 COMMANDS = (
@@ -63,6 +64,7 @@ def run(arguments: list[str]) -> int:
             arguments = ["window", *arguments]
         names = (arguments[0],)
     try:
+        refuse_slips(arguments, COMMANDS)
         return build_app(names)(arguments, prog_name="detscope", standalone_mode=False) or 0
     except (InputError, OSError) as error:  # Such as a full disk under the temporary folder.
         say(error)

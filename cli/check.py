@@ -1,5 +1,6 @@
 """`detscope check`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,7 +13,7 @@ from algorithms.debugging.exercises import TIME_LIMIT, Check, check_code, write_
 from algorithms.debugging.stand_ins import YOURS, with_solution
 from algorithms.formats.files import refuse_existing
 from algorithms.formats.pictures import read_picture
-from algorithms.formats.samples import SAMPLES
+from algorithms.formats.samples import SAMPLES, file_or_sample
 from algorithms.pipeline import Array, InputError, Real, Run
 from algorithms.pipeline.exercises import Exercise
 from algorithms.pipeline.parameters import unknown
@@ -57,14 +58,15 @@ def check(
     if starter and not file:
         refuse_existing(starter, force)
         write_starter(known[name], starter, overwrite=force)
-        say(f"wrote {starter}; fill it in, then run: detscope check {name} {starter}")
+        quoted = shlex.quote(starter.as_posix())
+        say(f"wrote {starter}; fill it in, then run: detscope check {name} {quoted}")
         return
     if starter or not file:
         raise InputError("give either your FILE to check, or -o FILE to write a starter")
 
     if (assignments or model) and not detector:
         raise InputError("--set and --model are for the detector that --in names")
-    picture = read_picture(image or SAMPLES["astronaut"].path)
+    picture = read_picture(file_or_sample(image) if image else SAMPLES["astronaut"].path)
     run = _start(known[name], file, detector, picture, assignments, model) if detector else None
     result = check_code(known[name], file, picture, float(_SECONDS.parse(time_limit)))
     shown = result.first_failure or result.verdicts[0]

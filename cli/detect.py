@@ -14,6 +14,7 @@ from algorithms.formats.coco_writer import ResultsWriter, writing_results
 from algorithms.formats.files import refuse_existing
 from algorithms.formats.marked import MarkedCopies
 from algorithms.formats.pictures import pictures_in
+from algorithms.formats.samples import SAMPLES, file_or_sample
 from algorithms.pipeline import InputError, Run, Settings
 from algorithms.pipeline.models import MODEL
 from cli.options import (
@@ -33,7 +34,7 @@ from cli.output import BAD_INPUT, as_plain, print_json, print_table, say
 def detect(
     method: MethodName,
     files: Annotated[
-        list[str], typer.Argument(metavar="FILE...", help="Pictures, folders of them, or videos.")
+        list[str], typer.Argument(metavar="FILE...", help="Pictures, folders, videos or samples.")
     ],
     assignments: Assignments = None,
     model: ModelName = None,
@@ -128,6 +129,8 @@ class _Batch:
 
 def _files(given: str) -> list[str]:
     """A folder that gives no pictures stays as it is, to be refused by name."""
+    if given in SAMPLES:
+        given = str(file_or_sample(Path(given)))
     try:
         inside = pictures_in(Path(given)) if os.path.isdir(given) else []  # noqa: PTH112 - Path's may raise.
     except InputError:

@@ -55,7 +55,8 @@ def evaluate(
     if (metric := metric.lower()) not in METRICS:
         raise unknown("metric", metric, METRICS)
     trial, read = None, partial(read_dataset, dataset, split, names=names, format=kind)
-    if method and not detections:
+    if (method or model) and not detections:
+        method = trials.method_of(method, model)
         if first_id is not None:
             instead = "; here it is --set first_id=N" if method == "detections" else ""
             raise InputError(f"--first-id goes with --detections, not with --method{instead}")

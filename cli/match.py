@@ -5,12 +5,11 @@ from typing import Annotated
 
 import typer
 
-from algorithms.formats.pictures import read_picture
-from algorithms.pipeline import InputError, Source
+from algorithms.pipeline import InputError
 from algorithms.registry import get_method
 from algorithms.sift.matching import MATCHING
 from algorithms.sift.ransac import RANSAC
-from cli.options import AsJson, Assignments, ImageFile, parse_assignments, start_run
+from cli.options import AsJson, Assignments, ImageFile, parse_assignments, picture_source, start_run
 from cli.output import print_json, print_table, say
 
 SecondFile = Annotated[Path, typer.Argument(metavar="IMAGE", help="The picture to find it in.")]
@@ -24,7 +23,7 @@ def match(
     for name in parse_assignments(assignments):
         if name.startswith("second_"):
             raise InputError(f"--set {name} changes a copy of the first picture, not a second file")
-    run = run.changed(sources={"second_picture": Source.of(read_picture(second), second.name)})
+    run = run.changed(sources={"second_picture": picture_source(second)})
     result = run[RANSAC]
     counts = {"matches": len(run[MATCHING].pairs), "inliers": int(result.inliers.sum())}
     homography = None if result.between_files is None else result.between_files.tolist()

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from algorithms.formats import downloads
-from algorithms.pipeline import ModelEntry
+from algorithms.pipeline import InputError, ModelEntry
 from algorithms.pipeline.parameters import unknown
 from algorithms.registry import get_method, method_names
 from cli.options import AsJson
@@ -79,6 +79,10 @@ def _known(only: str | None = None) -> list[tuple[str, ModelEntry, bool]]:
 def _named(names: list[str]) -> list[tuple[str, ModelEntry, bool]]:
     by_name = {known[1].name: known for known in _known()}
     for name in names:
+        if name not in by_name and name in method_names():
+            own = [entry.name for _, entry, _ in _known(name)]
+            hint = f"name one of its models: {', '.join(dict.fromkeys(own))}"
+            raise InputError(f"{name} is a method; {hint if own else 'it has no models by name'}")
         if name not in by_name:
             raise unknown("model", name, by_name)
     return [by_name[name] for name in dict.fromkeys(names)]

@@ -8,6 +8,7 @@ import typer
 
 from algorithms.foreign.function.keywords import PREFIX
 from algorithms.formats.pictures import read_picture
+from algorithms.formats.samples import file_or_sample
 from algorithms.pipeline import InputError, Method, Run, Source
 from algorithms.pipeline.parameters import resolve_settings
 from algorithms.registry import method_names
@@ -15,7 +16,7 @@ from cli.output import say
 
 METHODS = f"{', '.join(method_names())}; or your own, as FILE.py:NAME"
 MethodName = Annotated[str, typer.Argument(metavar="METHOD", help=METHODS)]
-ImageFile = Annotated[Path, typer.Argument(metavar="IMAGE", help="A picture.")]
+ImageFile = Annotated[Path, typer.Argument(metavar="IMAGE", help="A picture or sample.")]
 Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Set a parameter.")
 ]
@@ -90,4 +91,5 @@ def start_run(
 
 
 def picture_source(image: Path) -> Source:
+    image = file_or_sample(image)
     return Source.of(read_picture(image), image.name, image)

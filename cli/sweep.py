@@ -20,11 +20,11 @@ from cli.output import print_json, print_table, showing_progress
 
 def sweep(
     dataset: trials.DatasetPath,
-    method: Annotated[str, trials.METHOD_OPTION],
     vary: Annotated[
         list[str],
         typer.Option(metavar="NAME=VALUES", help="Once or twice: A,B,C or LOW:HIGH:COUNT."),
     ],
+    method: Annotated[str | None, trials.METHOD_OPTION] = None,
     measure: Annotated[
         str, typer.Option(metavar="NAME", help=f"For the Pareto front: {', '.join(MEASURES)}.")
     ] = "map",
@@ -52,7 +52,7 @@ def sweep(
         refuse_existing(output, force)
         if output.is_dir() or not output.parent.is_dir():
             raise InputError(f"{output}: must be a file in a folder that exists")
-    chosen = named_method(method, python=python)
+    chosen = named_method(trials.method_of(method, model), python=python)
     axes = _axes(chosen, vary)
     read = partial(read_dataset, dataset, split, limit, names=names, format=kind)
     trial = trials.start_trial(read, chosen, (assignments, model, preset, model_names), renames)

@@ -10,6 +10,7 @@ from algorithms.evaluation.curves import METRICS
 from algorithms.evaluation.trial import Trial
 from algorithms.formats.truth import FORMATS, Dataset
 from algorithms.pipeline import InputError, Method
+from algorithms.registry import ONNX, is_onnx
 from cli.options import METHODS, set_up
 from cli.output import BAD_INPUT, say
 
@@ -33,6 +34,15 @@ Renames = Annotated[
     list[str] | None,
     typer.Option("--label", metavar="MODEL=DATA", help="Pair a model's label with the data's."),
 ]
+
+
+def method_of(method: str | None, model: str | None) -> str:
+    """An ONNX file needs no method named with it, as in the window."""
+    if method:
+        return method
+    if model and is_onnx(model):
+        return ONNX
+    raise InputError("give --method METHOD, or --model FILE.onnx")
 
 
 def start_trial(

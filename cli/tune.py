@@ -27,7 +27,7 @@ from cli.output import print_json, print_table, say, showing_progress
 
 def tune(
     dataset: trials.DatasetPath,
-    method: Annotated[str, trials.METHOD_OPTION],
+    method: Annotated[str | None, trials.METHOD_OPTION] = None,
     measure: Annotated[str, typer.Option(metavar="NAME", help=", ".join(MEASURES))] = "f1",
     seconds: Annotated[float, typer.Option(metavar="S", help="The time budget.")] = Goal.seconds,
     min_precision: Annotated[
@@ -57,7 +57,7 @@ def tune(
 ) -> None:
     """Search for the best settings, and check the gain on pictures that the search did not see."""
     goal = Goal(measure.lower(), seconds, min_precision, max_ms, metric.lower())
-    chosen = named_method(method, python=python)
+    chosen = named_method(trials.method_of(method, model), python=python)
     if save is not None and not (save := save.strip()):
         raise InputError("--save takes a name for the preset")
     if save and save in presets.read_presets(chosen.name) and not force:

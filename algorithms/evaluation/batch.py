@@ -1,5 +1,6 @@
 """A method on many pictures and videos. Reading, computing and the caller's writing overlap."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,7 +11,7 @@ from pathlib import Path
 
 from algorithms.boxes import Detections
 from algorithms.boxes.result import RESULT
-from algorithms.formats.pictures import read_picture
+from algorithms.formats.pictures import pictures_in, read_picture
 from algorithms.formats.video import VIDEO_SUFFIXES, Video
 from algorithms.pipeline import Array, Cache, InputError, Monitor, Run, Settings, Source
 from algorithms.pipeline.picture import INPUT
@@ -95,6 +96,8 @@ def _readings(files: Iterable[str]) -> Generator[tuple[Place, Callable[[], Array
     for file in files:
         if Path(file).suffix.lower() in VIDEO_SUFFIXES:
             yield from _frames(file)
+        elif os.path.isdir(file):  # noqa: PTH112 - Path's may raise.
+            yield Place(file), partial(_refuse_folder, file)
         else:
             yield Place(file), partial(read_picture, file)
 
@@ -110,6 +113,11 @@ def _frames(file: str) -> Iterator[tuple[Place, Callable[[], Array]]]:
             raise InputError(f"{file}: {len(video) - count} of its {len(video)} frames are damaged")
     except InputError as error:
         yield Place(file), partial(_raise, error)
+
+
+def _refuse_folder(folder: str) -> Array:
+    pictures_in(Path(folder))  # It says so, if the folder cannot be read.
+    raise InputError(f"{folder}: no pictures lie in it; name the folders or videos inside it")
 
 
 def _raise(error: InputError) -> Array:

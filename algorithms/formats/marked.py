@@ -13,6 +13,7 @@ from PIL import Image, ImageDraw, ImageFont
 from algorithms.boxes import Detections
 from algorithms.formats.files import atomic_write, naming, refuse_existing
 from algorithms.formats.folders import RESOURCES
+from algorithms.formats.pictures import PICTURE_SUFFIXES
 from algorithms.formats.video import VIDEO_SUFFIXES
 from algorithms.pipeline import Array, InputError
 
@@ -27,6 +28,8 @@ class MarkedCopies(ExitStack):
         super().__init__()
         if folder.exists() and not folder.is_dir():
             raise InputError(f"{folder}: is a file, and --draw takes a folder")
+        if folder.suffix.lower() in PICTURE_SUFFIXES | VIDEO_SUFFIXES and not folder.exists():
+            raise InputError(f"{folder}: --draw takes a folder, in which copies keep their names")
         self._folder, self._targets = folder, _targets(folder, files)
         sources = {_identity(Path(file)) for file in files} - {None}
         for target in self._targets.values():

@@ -12,6 +12,7 @@ from PIL.Image import Image
 
 from algorithms.foreign.methods import callable_method, named_method
 from algorithms.formats.pictures import pixels_of, read_picture
+from algorithms.formats.samples import file_or_sample
 from algorithms.pipeline import Array, InputError, Method, Run, Source
 from algorithms.pipeline.picture import PICTURE
 from algorithms.registry import ENTRIES, Entry, get_method, register
@@ -85,8 +86,8 @@ def start_run(
         chosen = (
             _registered(method) if isinstance(method, Method | Entry) else callable_method(method)
         )
-    file = Path(picture).expanduser().absolute() if isinstance(picture, str | os.PathLike) else None
-    if file:
+    if isinstance(picture, str | os.PathLike):
+        file = file_or_sample(Path(picture).expanduser()).absolute()
         source = Source.of(read_picture(file), file.name, file)
     elif isinstance(picture, Image):
         source = Source.of(pixels_of(picture), "Picture")

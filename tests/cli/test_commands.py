@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import detscope
 from algorithms.formats.presets import write_preset
 from algorithms.formats.samples import SAMPLES
 from cli.app import run
@@ -86,6 +88,16 @@ def test_a_batch_goes_on_past_a_bad_file(call, tmp_path):
         (["render", "hog", ASTRONAUT, "-o", "x.doc"], "x.doc"),
         (["trace", "hog", ASTRONAUT, "-o", "no/such/folder/x.npz"], "x.npz: No such file"),
         (["detcet"], "no such file, sample or command"),
+        (["detcet", "hog", ASTRONAUT], "did you mean detect?"),
+        (["hog"], "detscope --method hog"),
+        (["detect", ASTRONAUT], "the METHOD comes first"),
+        (["explain", ASTRONAUT, "--method", "hog"], "the METHOD comes first"),
+        (["detect", "--method", "hog", ASTRONAUT], "the METHOD comes first"),
+        (["detect", "my best.onnx", ASTRONAUT], "detect onnx FILE --model 'my best.onnx'"),
+        (["detect", "hog", ASTRONAUT, "--draw", "marked.jpg"], "--draw takes a folder"),
+        (["detect", "hog", Path(__file__).parent], "no pictures lie in it"),
+        (["models", "fetch", "detr"], "name one of its models: detr-resnet-50"),
+        (["sweep", "samples", "--vary", "flip"], "give --method"),
     ],
 )
 def test_bad_input_gets_one_line_and_status_2(call, arguments, cause):
@@ -207,3 +219,25 @@ def test_a_missing_system_library_is_explained(call, monkeypatch):
     monkeypatch.setattr(sys, "meta_path", [NoLibrary()])
     status, _, err = call()
     assert status == 2 and "libEGL.so.1" in err and "apt install libegl1" in err
+
+
+def test_a_sample_is_taken_by_name_unless_a_file_has_it(call, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (found,) = json.loads(call("detect", "viola-jones", "astronaut", "--json")[1])["detections"]
+    assert detscope.run("viola-jones", "astronaut")["result"].detections.boxes.tolist() == [
+        found["box"]
+    ]
+    answer = call("explain", "viola-jones", "astronaut", "--box", "177,66,272,161", "--json")
+    assert json.loads(answer[1])["found"]
+    Image.new("L", (30, 30)).save("astronaut", "PNG")
+    assert json.loads(call("detect", "viola-jones", "astronaut", "--json")[1])["width"] == 30
+
+
+def test_the_command_that_a_starter_suggests_can_be_pasted(call, tmp_path):
+    advice = call("check", "iou", "-o", file := tmp_path / "my iou.py")[2]
+    assert shlex.split(advice.partition("run: ")[2]) == [
+        "detscope",
+        "check",
+        "iou",
+        file.as_posix(),
+    ]

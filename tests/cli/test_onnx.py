@@ -80,3 +80,8 @@ def test_diagnose_prints_its_settings_and_findings(call):
 def test_bad_input_gets_one_line(call, line, cause):
     status, out, err = call(line)
     assert (status, out, err.count("\n")) == (2, "", 1) and cause in err
+
+
+def test_an_onnx_file_needs_no_method_to_be_scored(call):
+    assert json.loads(call("evaluate data --model m.onnx --json")[1])["map"] == 1
+    assert call("sweep data --model m.onnx --vary score_threshold=0.2,0.4")[0] == 0
