@@ -12,6 +12,7 @@ from algorithms.foreign.onnx.model import MODELS
 from algorithms.foreign.onnx.network import describe_shape
 from algorithms.formats.datasets import read_dataset
 from algorithms.formats.pictures import pictures_in, read_picture
+from algorithms.formats.samples import file_or_sample
 from algorithms.pipeline import Array, InputError
 from cli.options import AsJson, Assignments, ModelNames, PresetName, set_up
 from cli.output import BAD_INPUT, print_json, print_table, say, showing_progress
@@ -76,7 +77,7 @@ def _read(images: list[Path]) -> tuple[list[Array], bool]:
     pictures, failed = [], False
     for file in files[:MOST_PICTURES]:
         try:
-            pictures.append(read_picture(file))
+            pictures.append(read_picture(file_or_sample(file)))
         except InputError as error:
             say(error)
             failed = True
@@ -123,7 +124,7 @@ def _print_verdict(found: Diagnosis) -> None:
     for finding in found.findings:
         print(finding.text)
     if found.comparison and not found.diverges_at:
-        print(f"The two do not part; {len(found.comparison.pairs):,} tensors were compared.")
+        print(found.comparison.without_harm)
     if not found.findings:
         print("Nothing wrong was found.")
         if not any(each.agreement for each in found.tried):

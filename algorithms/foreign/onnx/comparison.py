@@ -60,6 +60,17 @@ class Comparison:
         return next(filter(self.is_parted, self.pairs), None)
 
     @property
+    def without_harm(self) -> str:
+        """The verdict, where both find the same boxes. So may two networks that are unrelated."""
+        count, parted = len(self.pairs), sum(map(self.is_parted, self.pairs))
+        if not parted:
+            return f"The two do not part; {count:,} tensors were compared."
+        return (
+            f"The two find much the same boxes, although {parted:,} of the {count:,} tensors that "
+            "were compared differ by more than rounding explains."
+        )
+
+    @property
     def steepest(self) -> Pair:
         """The tensor at which the error rises furthest above all before it."""
         worst = np.maximum.accumulate([0, *(pair.error for pair in self.pairs)])

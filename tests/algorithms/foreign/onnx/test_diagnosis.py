@@ -135,7 +135,9 @@ def test_two_float_exports_part_at_the_layer_that_was_changed(tmp_path):
     assert pair.error == pytest.approx(
         np.linalg.norm(own - other) / np.linalg.norm(other), rel=1e-3
     )
-    assert diagnose(load(path), against=load(path)).diverges_at is None
+    assert "differ by more than rounding" in found.comparison.without_harm
+    same = diagnose(load(path), against=load(path))
+    assert same.diverges_at is None and "do not part" in same.comparison.without_harm
 
 
 def test_models_of_different_sizes_are_not_compared(shared, tmp_path):
