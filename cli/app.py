@@ -4,6 +4,7 @@ import glob
 import io
 import sys
 from importlib import import_module
+from pathlib import Path
 
 import typer
 
@@ -57,6 +58,8 @@ def run(arguments: list[str]) -> int:
 
         print("detscope", version("detscope"))
         return 0
+    if arguments[:1] == ["help"] and not Path("help").exists():
+        arguments = [*arguments[1:], "--help"]
     if arguments and arguments[0] in _HELP:
         names: tuple[str, ...] = COMMANDS
     else:

@@ -241,3 +241,7 @@ def test_the_command_that_a_starter_suggests_can_be_pasted(call, tmp_path):
         "iou",
         file.as_posix(),
     ]
+
+
+def test_help_is_a_word_too(call):
+    assert call("help", "match") == call("match", "--help") and call("help", "match")[0] == 0

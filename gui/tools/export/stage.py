@@ -109,7 +109,7 @@ class Stage:
 
         timeline = self.view.transport.timeline
         if timeline is None or not timeline.count:
-            raise InputError("this step has nothing to play")
+            raise InputError("this step has nothing to play on this picture; a .png shows it still")
         indices, rate = timeline.story, timeline.pace
         if frames:
             indices = np.unique(
