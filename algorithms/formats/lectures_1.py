@@ -80,11 +80,11 @@ DETAILED_BY: dict[tuple[str, str], str] = {
     ("dpm", "parts"): "parts.detail",
     ("dpm", "boxes"): "parts.detail",
     ("sift", "differences"): "differences.detail",
-    ("fast-rcnn", "shared_map"): "detail",
-    ("faster-rcnn", "shared_map"): "detail",
-    ("mask-rcnn", "shared_map"): "detail",
-    ("retinanet", "scales"): "detail",
-    ("latent-svm", "alternation"): "detail",
+    ("fast-rcnn", "shared_map"): "shared_map.detail",
+    ("faster-rcnn", "shared_map"): "shared_map.detail",
+    ("mask-rcnn", "shared_map"): "shared_map.detail",
+    ("retinanet", "scales"): "scales.detail",
+    ("latent-svm", "alternation"): "objective.detail",
 }
 
 
