@@ -5,7 +5,6 @@ on bytes has one step for them all, which leaves only noise. So this is no graph
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,11 +23,10 @@ from algorithms.networks.int8.coding import (
 from algorithms.networks.int8.layers import Bytes, WholeMatrix, as_matrix
 from algorithms.networks.layers import sigmoid, silu
 from algorithms.networks.weights import read_tensors
-from algorithms.pipeline import Array
+from algorithms.pipeline import Array, parallel_map
 from algorithms.pipeline.progress import THREADS
 
 _WORTH_A_THREAD, _CACHED = 100_000, 250_000  # values
-_HELPERS = ThreadPoolExecutor(THREADS)  # Starting threads for each layer would take longer than it.
 
 
 @dataclass(frozen=True)
@@ -105,15 +103,7 @@ def in_bands(work: Callable[[slice], None], rows: int, values: int) -> None:
     threads = min(THREADS, rows, 1 + values // _WORTH_A_THREAD)
     count = min(rows, threads * (1 + values // (threads * _CACHED)))
     bands = [slice(rows * at // count, rows * (at + 1) // count) for at in range(count)]
-
-    def serve(first: int) -> None:
-        for band in bands[first::threads]:
-            work(band)
-
-    others = [_HELPERS.submit(serve, first) for first in range(1, threads)]
-    serve(0)
-    for other in others:
-        other.result()
+    parallel_map(work, bands)
 
 
 class Int8EfficientNet:
