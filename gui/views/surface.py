@@ -1,6 +1,7 @@
 """Where a panel paints. The lowest layers seldom change from frame to frame, so they are kept."""
 
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, is_dataclass
 
 import numpy as np
@@ -14,6 +15,8 @@ from gui.views.layer import WEB_IMAGES, Layer, View
 from gui.views.motion import Blank
 from gui.views.theme import theme
 
+# Thin lines can end a pixel apart in a kept copy, and exports must not depend on earlier frames.
+EXPORTING = ContextVar("exporting", default=False)
 _SMALL = 1 << 14  # bytes. A larger array is a result, which never changes in place.
 _COMPARED = 1 << 20  # bytes. Larger arrays in two places are taken to differ.
 _PLAIN = {type(None), bool, int, float, str, np.int64, np.float32, np.float64, np.str_}
@@ -50,7 +53,7 @@ class Surface(QWidget):
         on_screen = view.is_raster and view.painter.deviceTransform().m11() == density
         kept = False
         # At a fractional scale, the pixels of a copy would not line up with those of the screen.
-        if on_screen and density.is_integer() and self.isVisible():
+        if on_screen and not EXPORTING.get() and density.is_integer() and self.isVisible():
             kept = self._keep_steady(view, layers, axes)
         if kept and self._underlay:
             view.painter.drawPixmap(0, 0, self._underlay.pixels)

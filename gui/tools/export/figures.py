@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 from algorithms.formats.files import atomic_write
 from algorithms.pipeline import InputError
 from gui.views.layout import settle_layouts
+from gui.views.surface import EXPORTING
 from gui.views.theme import FAMILY, theme
 
 FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
@@ -28,7 +29,11 @@ def check_suffix(path: Path, suffixes: tuple[str, ...]) -> None:
 def paint(widget: QWidget, painter: QPainter) -> None:
     settle_layouts()
     painter.fillRect(widget.rect(), QColor(theme.ink("window")))
-    widget.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
+    token = EXPORTING.set(True)
+    try:
+        widget.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
+    finally:
+        EXPORTING.reset(token)
 
 
 def photograph(widget: QWidget, density: float = 1.0) -> QImage:
