@@ -1,6 +1,7 @@
 """Take the manual's pictures: python -m tests.gui.manual [NAME ...]
 
-It needs the backbones, and YOLOX-nano from the shared data.
+It needs the backbones, and YOLOX-nano from the shared data. The README's animation is
+`detscope render viola-jones astronaut --step rejections --dark --size 1000x560 -o cascade.gif`.
 """
 
 import sys
