@@ -14,7 +14,7 @@ _LOOK_EVERY = 60  # ms
 
 
 class Afterwards(QObject):
-    """Started sooner, it would compute every step a second time, on another thread."""
+    """Work that waits for the result. Started sooner, it would compute steps that nobody sees."""
 
     def __init__(self, workspace: Workspace, parent: QObject) -> None:
         super().__init__(parent)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from PySide6.QtTest import QTest
 
 from algorithms.formats.samples import SAMPLE_VIDEO, SAMPLES
 from gui.lessons.sift.second import SCENE, read_source
@@ -83,6 +84,8 @@ def main():
         app = hidden_window()
         app.window.set_dark(True)
         widget = presented(app, name, steps[name]) if name in steps else OTHERS[name](app)
+        QTest.qWait(500)  # The threshold's histogram comes after a pause.
+        app.settle(background=True)
         picture = Image.fromarray(rgb_of(widget.grab().toImage()))
         if name in steps:
             picture.thumbnail((1024, 576), Image.Resampling.LANCZOS)
