@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
-from contextvars import ContextVar
 from dataclasses import dataclass, is_dataclass
 
 import numpy as np
@@ -18,8 +17,6 @@ from gui.views.theme import theme
 
 # Thin lines can end a pixel apart in a kept copy, and exports must not depend on earlier frames.
 EXPORTING = ContextVar("exporting", default=False)
-# Set for an export. A kept layer may round a few pixels otherwise than one that is painted in place.
-AFRESH = ContextVar[bool]("afresh", default=False)
 _SMALL = 1 << 14  # bytes. A larger array is a result, which never changes in place.
 _COMPARED = 1 << 20  # bytes. Larger arrays in two places are taken to differ.
 _PLAIN = {type(None), bool, int, float, str, np.int64, np.float32, np.float64, np.str_}
@@ -56,13 +53,7 @@ class Surface(QWidget):
         on_screen = view.is_raster and view.painter.deviceTransform().m11() == density
         kept = False
         # At a fractional scale, the pixels of a copy would not line up with those of the screen.
-        if (
-            on_screen
-            and not EXPORTING.get()
-            and density.is_integer()
-            and self.isVisible()
-            and not AFRESH.get()
-        ):
+        if on_screen and not EXPORTING.get() and density.is_integer() and self.isVisible():
             kept = self._keep_steady(view, layers, axes)
         if kept and self._underlay:
             view.painter.drawPixmap(0, 0, self._underlay.pixels)

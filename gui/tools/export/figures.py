@@ -13,7 +13,6 @@ from algorithms.formats.files import atomic_write
 from algorithms.pipeline import InputError
 from gui.views.layout import settle_layouts
 from gui.views.surface import EXPORTING
-from gui.views.surface import AFRESH
 from gui.views.theme import FAMILY, theme
 
 FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
@@ -32,11 +31,7 @@ def paint(widget: QWidget, painter: QPainter) -> None:
     painter.fillRect(widget.rect(), QColor(theme.ink("window")))
     token = EXPORTING.set(True)
     try:
-        before = AFRESH.set(True)
-    try:
         widget.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
-    finally:
-        AFRESH.reset(before)
     finally:
         EXPORTING.reset(token)
 
