@@ -67,6 +67,12 @@ class Recipe:
         """The paper divides by sqrt(‖v‖² + ε²), and OpenCV by ‖v‖ + ε."""
         return self.blocks.epsilon == "textbook" and self.blocks.norm.startswith("L2")
 
+    @property
+    def normalising(self) -> tuple[int, float, tuple[float, float], bool]:
+        """The rule as `kernels.normalise_blocks` takes it."""
+        norm = kernels.NORMS.index(self.blocks.norm)
+        return norm, float(self.blocks.clip), self.epsilons, self.epsilon_under_root
+
     def blocks_in(self, height: int, width: int) -> tuple[int, int]:
         """Give the rows and columns of blocks that fit into so many pixels."""
         cell, overhang = self.cells.cell_size, self.blocks.block_size - 1
@@ -235,19 +241,13 @@ def fast_blocks(
     magnitude: Array, orientation: Array, recipe: Recipe, origin: tuple[int, int] = (0, 0)
 ) -> Blocks:
     """Give `normalise(block_histograms(...))` from pixel [row, col] `origin` on, compiled."""
-    (height, width), rule = magnitude.shape, recipe.blocks
+    height, width = magnitude.shape
     shape = recipe.blocks_in(height - origin[0], width - origin[1])
     weights = block_weights(recipe)
     values = pool(magnitude, orientation, weights, recipe.cells, shape, origin)
     norms = np.empty(shape, np.float32)
-    kernels.normalise_blocks(
-        as_pooled(values).reshape(-1, recipe.block_length),
-        kernels.NORMS.index(rule.norm),
-        float(rule.clip),
-        recipe.epsilons,
-        recipe.epsilon_under_root,
-        norms.ravel(),
-    )
+    flat = as_pooled(values).reshape(-1, recipe.block_length)
+    kernels.normalise_blocks(flat, *recipe.normalising, norms.ravel())
     side = recipe.block_pixels
     note = f"The picture is {width}x{height}, smaller than one block of {side}x{side}."
     return Blocks(values, norms, recipe, "" if norms.size else note)

@@ -156,21 +156,32 @@ def pool(
     follow the last block.
     """
     cells, side = weights.shape
+    count = count_values(shape, cells, rule)
+    out = np.zeros(count + LANES, np.float32)[:count].reshape(*shape, rule.bins, cells, cells)
+    ends = [start + (n - 1) * rule.cell_size + side for start, n in zip(origin, shape, strict=True)]
+    if out.size:
+        if any(map(gt, ends, magnitude.shape)) or magnitude.shape != orientation.shape:
+            raise ValueError(f"{shape} blocks need {ends} pixels, not {magnitude.shape}")
+        (top, left), room = origin, pooling_room(rule.cell_size, rule.bins)
+        pool_votes(magnitude, orientation, top, left, *voting_of(weights, rule), room, out)
+    return out.transpose(0, 1, 3, 4, 2)
+
+
+def count_values(shape: tuple[int, int], cells: int, rule: CellRule) -> int:
+    """How many a grid of blocks has. Too many are refused."""
     if (count := math.prod(shape) * cells * cells * rule.bins) > MOST_VALUES:
         raise SettingsConflict(
             f"cell_size, bins, block_size and the picture's size give {count:,} values, over the "
             f"limit of {MOST_VALUES:,}",
             {"cell_size": 8, "bins": 9, "block_size": 2, "max_side": 1280, "scale": 1.0},
         )
-    out = np.zeros(count + LANES, np.float32)[:count].reshape(*shape, rule.bins, cells, cells)
-    ends = [start + (n - 1) * rule.cell_size + side for start, n in zip(origin, shape, strict=True)]
-    if out.size:
-        if any(map(gt, ends, magnitude.shape)) or magnitude.shape != orientation.shape:
-            raise ValueError(f"{shape} blocks need {ends} pixels, not {magnitude.shape}")
-        step, soft = rule.cell_size, rule.interpolate_bins
-        plan, room = _planned(weights.tobytes(), cells, step), pooling_room(step, rule.bins)
-        pool_votes(magnitude, orientation, *origin, *plan, rule.span, soft, room, out)
-    return out.transpose(0, 1, 3, 4, 2)
+    return count
+
+
+def voting_of(weights: Array, rule: CellRule) -> tuple[Array, Array, int, bool]:
+    """Say how pixels vote, as `pool_votes` takes it."""
+    shares, uses = _planned(weights.tobytes(), len(weights), rule.cell_size)
+    return shares, uses, rule.span, rule.interpolate_bins
 
 
 @lru_cache(maxsize=4)

@@ -140,21 +140,18 @@ def polar_gradients(planes: Array, rule: GradientRule, padding: int) -> Array:
     if rule != GradientRule():
         field = fast_gradients(brightness(cv2.merge(list(planes)), rule, padding), rule)
         return np.array([field.magnitude, field.orientation])
-    rows, cols = (_mirrored_range(side, padding + 1) for side in planes.shape[1:])
-    polar = np.empty((2, len(rows) - 2, len(cols) - 2), np.float32)
-    dx, dy = np.empty((2, 1, len(cols) - 2), np.float32)
-    kernels.polar_gradients(planes, rows, cols, dx, dy, polar[0], polar[1])
+    rows, cols = (side + 2 * padding for side in planes.shape[1:])
+    polar, (dx, dy) = np.empty((2, rows, cols), np.float32), np.empty((2, 1, cols), np.float32)
+    kernels.polar_gradients(planes, padding, 0, dx, dy, polar[0], polar[1])
     return polar
 
 
 def _default_gradients(planes: Array) -> Gradients:
     """Give what `fast_gradients` gives for the default rule, in a single pass."""
-    rows, cols = (_mirrored_range(side, 1) for side in planes.shape[1:])
     dx, dy, magnitude, orientation = field = recycled_empty([planes.shape[1:]] * 4)
 
     def fill(top: int) -> None:
-        band = (each[top : top + _BAND] for each in field)
-        kernels.polar_gradients(planes, rows[top : top + _BAND + 2], cols, *band)
+        kernels.polar_gradients(planes, 0, top, *(each[top : top + _BAND] for each in field))
 
     parallel_map(fill, range(0, planes.shape[1], _BAND))
     return Gradients(dx, dy, magnitude, orientation, GradientRule())
@@ -181,11 +178,6 @@ def polynomial_angle(dx: Array, dy: Array) -> Array:
     angle = np.where(wide >= tall, angle, 90 - angle)
     angle = np.where(dx < 0, 180 - angle, angle)
     return np.where(dy < 0, 360 - angle, angle) % 360
-
-
-def _mirrored_range(count: int, border: int) -> Array:
-    line = np.arange(count, dtype=np.int32)[None]
-    return cv2.copyMakeBorder(line, 0, 0, border, border, cv2.BORDER_REFLECT_101)[0].view(np.uint32)
 
 
 def _averaged(channel: Array, rule: GradientRule) -> tuple[Array, Array]:

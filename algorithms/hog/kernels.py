@@ -11,6 +11,7 @@ import numpy as np
 from algorithms.pipeline import Array
 from algorithms.pipeline.kernels import kernel
 from algorithms.pipeline.lanes import LANES, load, multiply_add, spread, total
+from algorithms.pipeline.resizing import mirrored_place
 
 Pair = tuple[float, float]
 Three = tuple[Array, ...]
@@ -95,16 +96,24 @@ def _centred_row(above: Array, here: Array, below: Array, dx: Array, dy: Array) 
 
 @kernel()
 def polar_gradients(
-    planes: Array, from_row: Array, from_col: Array, dx: Array, dy: Array, magnitude: Array,
+    planes: Array, padding: int, top: int, dx: Array, dy: Array, magnitude: Array,
     orientation: Array,
 ) -> None:  # fmt: skip
-    """Fill the last four by the default rule, three rows at a time. `dx` and `dy` may be one row.
+    """Fill the last four by the default rule, from row `top` of the padded picture on.
 
-    `from_row` and `from_col` say which pixel lies at each place of the padded picture.
+    `dx` and `dy` may have just one row.
     """
-    lines = np.empty((3, 3, len(from_col)), f32)
-    for row in range(-2, len(from_row) - 2):
-        _root_row(planes, from_row[row + 2], from_col, lines[(row + 2) % 3])
+    (_, rows, cols), border = planes.shape, padding + 1
+    lines, from_col = (
+        np.empty((3, 3, cols + 2 * border), f32),
+        np.empty(cols + 2 * border, np.uint32),
+    )
+    for col in range(len(from_col)):
+        from_col[col] = mirrored_place(col - border, cols)
+    for row in range(-2, len(magnitude)):
+        _root_row(
+            planes, mirrored_place(top + row + 2 - border, rows), from_col, lines[(row + 2) % 3]
+        )
         if row >= 0:
             across, down = dx[row % len(dx)], dy[row % len(dy)]
             _centred_row(lines[row % 3], lines[(row + 1) % 3], lines[(row + 2) % 3], across, down)

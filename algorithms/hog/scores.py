@@ -5,24 +5,28 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from algorithms.hog import kernels
+from algorithms.hog import kernels, scan_kernels
 from algorithms.hog.blocks import (
     Blocks,
     Recipe,
     block_histograms,
+    block_weights,
     fast_blocks,
     normalise,
     sum_by_cell,
 )
-from algorithms.hog.cells import as_pooled
+from algorithms.hog.cells import as_pooled, count_values, voting_of
 from algorithms.hog.gradients import (
+    GradientRule,
     as_planes,
     brightness,
     mirrored,
     plain_gradients,
     polar_gradients,
 )
+from algorithms.hog.pooling_kernels import pooling_room
 from algorithms.hog.pyramid import Level, Pyramid, level_picture, object_boxes, window_boxes
+from algorithms.hog.scan_kernels import Room
 from algorithms.hog.template import Template
 from algorithms.pipeline import Array, EventBatch, EventLog, Key, checkpoint, parallel_map
 from algorithms.pipeline.lanes import LANES
@@ -77,8 +81,11 @@ def score_windows(picture: Input, pyramid: Pyramid, blocks: Blocks, template: Te
         template.weights, template.bias, pyramid.stride // math.gcd(pyramid.stride, cell)
     )
 
+    usual = blocks.recipe.gradients == GradientRule() and pyramid.stride % cell == 0
+    score_level = _score_in_one_call if usual else _score_level
+
     def scan(level: Level) -> Array:
-        return _score_level(planes, level, pyramid, blocks.recipe, slider)
+        return score_level(planes, level, pyramid, blocks.recipe, slider)
 
     return Scores(tuple(parallel_map(scan, pyramid.levels)), blocks.recipe)
 
@@ -139,6 +146,23 @@ def window_events(pyramid: Pyramid, scores: Scores) -> EventLog:
         )
 
     return EventLog("window", [level.windows for level in pyramid.levels], build)
+
+
+def _score_in_one_call(
+    planes: Array, level: Level, pyramid: Pyramid, recipe: Recipe, slider: Slider
+) -> Array:
+    cols, rows = (side + 2 * pyramid.padding for side in level.size)
+    shape, cells, rule = recipe.blocks_in(rows, cols), recipe.blocks.block_size, recipe.cells
+    shapes = (2, rows, cols), (2, 1, cols), count_values(shape, cells, rule) + LANES, shape
+    polar, differences, values, norms = (np.empty(each, np.float32) for each in shapes)
+    room = Room(polar, differences, values, norms, pooling_room(rule.cell_size, rule.bins))
+    scores = np.empty((level.rows, level.cols), np.float32)
+    scan_kernels.score_level(
+        resize_planes(planes, level.size), pyramid.padding, voting_of(block_weights(recipe), rule),
+        cells, rule.bins, recipe.normalising, slider.weights, slider.bias, slider.apart,
+        room, scores,
+    )  # fmt: skip
+    return scores
 
 
 def _score_level(

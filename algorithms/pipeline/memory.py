@@ -2,6 +2,7 @@
 
 import math
 import threading
+import time
 import weakref
 from collections import deque
 from contextlib import suppress
@@ -13,7 +14,22 @@ from algorithms.pipeline.arrays import Array
 _LINE = 16  # Entries in a cache line.
 _PATIENCE = 3.0  # s after the last request, for which memory that comes back is kept
 _spare = deque[Array](maxlen=2)
-_expiry = threading.Timer(0, _spare.clear)
+
+
+class _Expiry(threading.Thread):
+    """Lets go of the spare memory at a deadline, which every request puts off."""
+
+    def __init__(self) -> None:
+        super().__init__(name="spare memory", daemon=True)
+        self.deadline, self.now = time.monotonic() + _PATIENCE, threading.Event()
+
+    def run(self) -> None:
+        while (left := self.deadline - time.monotonic()) > 0 and not self.now.wait(left):
+            pass
+        _spare.clear()
+
+
+_expiry, _starting = _Expiry(), threading.Lock()
 
 
 def aligned_empty(shape: tuple[int, ...]) -> Array:
@@ -28,10 +44,11 @@ def recycled_empty(shapes: list[tuple[int, ...]]) -> list[Array]:
     The system can take longer to hand out large fresh pages than a kernel takes to fill them.
     """
     global _expiry
-    _expiry.cancel()
-    _expiry = timer = threading.Timer(_PATIENCE, _spare.clear)
-    timer.daemon = True
-    timer.start()
+    with _starting:
+        _expiry.deadline = time.monotonic() + _PATIENCE
+        if not _expiry.is_alive():
+            _expiry = _Expiry()
+            _expiry.start()
 
     sizes = [math.prod(shape) for shape in shapes]
     starts = np.cumsum([0, *(size + -size % _LINE for size in sizes)]).tolist()
@@ -54,7 +71,8 @@ def _take_back(block: Array) -> None:
 
 def release_spare() -> None:
     """Let go of spare memory now."""
-    _expiry.cancel()
-    if _expiry.is_alive():
-        _expiry.join()
+    with _starting:
+        _expiry.now.set()
+        if _expiry.is_alive():
+            _expiry.join()
     _spare.clear()

@@ -73,3 +73,11 @@ def _resize(planes: Array, out: Array) -> None:
                 first, second = pairs & 0xFFFF, pairs >> 16
                 mixed = first * 256 + (second - first) * load(across, x, LANES)
                 store(out, (channel * height + row) * width + x, (mixed + 2**15) >> 16)
+
+
+@kernel(_nrt=False, forceinline=True)
+def mirrored_place(place: int, count: int) -> int:
+    """Say which pixel shows at a place beyond the edge, as with OpenCV's `BORDER_REFLECT_101`."""
+    while count > 1 and not 0 <= place < count:
+        place = -place if place < 0 else 2 * (count - 1) - place
+    return place if count > 1 else 0

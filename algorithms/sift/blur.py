@@ -12,6 +12,7 @@ from algorithms.pipeline import Array, parallel_map
 from algorithms.pipeline.kernels import kernel
 from algorithms.pipeline.lanes import LANES, Lanes, load, multiply_add, store
 from algorithms.pipeline.memory import aligned_empty
+from algorithms.pipeline.resizing import mirrored_place
 
 _BAND_SAMPLES = 80_000  # What a thread takes at a time.
 _RUN = 4 * LANES  # Samples that are blurred along a row at a time.
@@ -40,13 +41,6 @@ def room_for(weights: Array, width: int) -> Room:
     """What `blur_patch` works in, for patches up to that wide."""
     length = (width + 4 * len(weights)) // LANES * LANES + 3 * LANES
     return aligned_empty((4, length)), np.empty(2 * len(weights) + 2, np.int64)
-
-
-@kernel(inline="always")
-def _mirrored(place: int, count: int) -> int:
-    while place < 0 or place >= count:
-        place = -place if place < 0 else 2 * (count - 1) - place
-    return place
 
 
 @kernel(inline="always")
@@ -88,7 +82,7 @@ def blur_patch(image: Array, weights: Array, top: int, left: int, out: Array, ro
     zero = -(-radius // LANES) * LANES - first  # Where column 0 is in a line.
     for y in range(0, len(out), 4):
         for k in range(len(starts)):
-            starts[k] = _mirrored(top + y - radius + k, rows) * cols
+            starts[k] = mirrored_place(top + y - radius + k, rows) * cols
         if cols < LANES:
             for x in range(cols):
                 _down(image, x, starts, weights, lines, zero + x, 1)
@@ -98,9 +92,9 @@ def blur_patch(image: Array, weights: Array, top: int, left: int, out: Array, ro
                 _down(image, at, starts, weights, lines, zero + at, LANES)
         for line in range(min(4, len(out) - y)):
             for x in range(left - radius, 0):
-                lines[line, zero + x] = lines[line, zero + _mirrored(x, cols)]
+                lines[line, zero + x] = lines[line, zero + mirrored_place(x, cols)]
             for x in range(cols, left + width + radius):
-                lines[line, zero + x] = lines[line, zero + _mirrored(x, cols)]
+                lines[line, zero + x] = lines[line, zero + mirrored_place(x, cols)]
             source, target = line * lines.shape[1] + zero + left, (y + line) * width
             if width < _RUN:
                 for x in range(width):

@@ -20,6 +20,7 @@ from algorithms.viola_jones.cascade import Cascade
 OPENCV_STRIDE = 2  # With this stride the scan takes OpenCV's short cuts too.
 FINE_FROM_SCALE = 2  # From here on, where a pixel stands for several, the step is halved.
 MAX_PYRAMID_PIXELS = 500_000_000
+_WORTH_THREADS = 1_000_000  # pixels
 
 
 class Window(NamedTuple):
@@ -79,7 +80,8 @@ def build_pyramid(
             f"scale_factor {scale_factor:g} makes too large a pyramid of a picture this size",
             {"scale_factor": 1.1, "max_side": 1280, "scale": 1.0},
         )
-    levels = tuple(parallel_map(lambda scale: _level(grey, scale, cascade.size, stride), scales))
+    spread = parallel_map if grey.size > _WORTH_THREADS else map
+    levels = tuple(spread(lambda scale: _level(grey, scale, cascade.size, stride), scales))
     note = "" if levels else _why_empty(prepared.size, cascade.size, fitting)
     return Pyramid(grey, levels, cascade.size, stride == OPENCV_STRIDE, note)
 

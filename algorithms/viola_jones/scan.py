@@ -143,17 +143,14 @@ def _level_scanner(
     )  # fmt: skip
 
     def exits_of(level: Level) -> Array:
-        step, columns = level.step, level.grid[1]
-        rows, pitch = level.image.shape[0] // step + 1, level.image.shape[1] // step + 1
-        shape = table_count, step, step, rows, pitch
-        tables = np.zeros(math.prod(shape) + LANES, np.uint32)
-        scan_kernels.fill_tables(level.image, step, tables[:-LANES].reshape(shape))
-        offsets = scan_kernels.table_offsets(*nodes, step, rows, pitch)
-        inner = scan_kernels.table_offsets(*gate, step, rows, pitch).ravel()
-        exits = np.full((level.grid[0], pitch), SKIPPED, np.uint8)
-        scanned = exits[: rows_scanned(pyramid, level)].ravel()
-        wide, narrow = tables.view(np.int32), tables.astype(np.uint16)
-        scan_kernels.scan_level(wide, narrow, pitch, columns, offsets, inner, *rules, scanned)
-        return exits[:, :columns].copy()
+        rows, pitch = (side // level.step + 1 for side in level.image.shape)
+        shape = table_count, level.step, level.step, rows, pitch
+        tables = np.empty(math.prod(shape) + LANES, np.uint32)
+        exits = np.empty(level.grid, np.uint8)
+        scan_kernels.scan_level(
+            level.image, shape, tables, np.empty(len(tables), np.uint16), nodes, gate, *rules,
+            rows_scanned(pyramid, level), exits,
+        )  # fmt: skip
+        return exits
 
     return exits_of

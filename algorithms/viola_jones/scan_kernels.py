@@ -21,6 +21,7 @@ SQUARES, SUMS, TILTED = 0, 1, 2  # The tables, in the order in which they are st
 CHUNK = 12288  # Windows worked on at once, so that their tables stay in the processor's cache.
 
 Nodes = tuple[Array, Array, Array, Array]  # Each node's offsets, weights, threshold and votes.
+Points = tuple[Array, Array, int]  # What `table_offsets` takes first.
 Branches = tuple[bool, Array, Array]  # For more than Haar stumps: is it LBP, subsets, children.
 u64: Any = np.uint64  # An unsigned index needs no test for counting from the end.
 f32, i32 = np.float32, np.int32
@@ -242,17 +243,26 @@ def _first_verdicts(
 
 @kernel()
 def scan_level(
-    table: Array, narrow: Array, pitch: int, columns: int, offsets: Array, inner: Array,
-    area: float, min_contrast: float, skips: bool, lbp: bool, stage_thresholds: Array,
-    stage_starts: Array, wide_starts: Array, tree_starts: Array, weights: Array, thresholds: Array,
-    votes: Array, stumps: bool | None, branches: Branches | None, exits: Array,
+    image: Array, shape: tuple[int, int, int, int, int], tables: Array, narrow: Array,
+    corners: Points, gate: Points, area: float, min_contrast: float, skips: bool, lbp: bool,
+    stage_thresholds: Array, stage_starts: Array, wide_starts: Array, tree_starts: Array,
+    weights: Array, thresholds: Array, votes: Array, stumps: bool | None,
+    branches: Branches | None, rows: int, grid: Array,
 ) -> None:  # fmt: skip
-    """Fill flat `exits` (rows · pitch) with the number of stages that each window passes.
+    """Fill `grid` with the number of stages that each window in its first `rows` passes.
 
-    `offsets` (nodes, corners) and `inner` (8) say where in the int32 `table` window 0 reads.
-    The table has `LANES` spare entries at its end, and `narrow` is its uint16 copy. That does for a
-    stage's trees up to its entry in `wide_starts`.
+    `tables` is flat room for `fill_tables` of that `shape` and `LANES` more, and `narrow` for its
+    uint16 copy. That does for a stage's trees up to its entry in `wide_starts`. It is all one call,
+    since between calls the threads would wait for each other to hand over Python's lock.
     """
+    (_, step, _, height, pitch), columns = shape, grid.shape[1]
+    tables.fill(0)
+    fill_tables(image, step, tables[:-LANES].reshape(shape))
+    for at in range(u64(len(tables))):
+        narrow[at] = tables[at]
+    table, exits = tables.view(np.int32), np.empty(rows * pitch, np.uint8)
+    offsets = table_offsets(*corners, step, height, pitch)
+    inner = table_offsets(*gate, step, height, pitch).reshape(-1)
     nodes = offsets, weights, thresholds, votes
     chunk = max(CHUNK // pitch, 1) * pitch
     windows, groups = np.empty(chunk, np.uint32), np.empty(chunk + 1, np.uint32)
@@ -285,3 +295,7 @@ def scan_level(
             alive = left_over
             if not alive:
                 break
+    grid.fill(SKIPPED)
+    for row in range(rows):
+        for col in range(u64(columns)):
+            grid[row, col] = exits[u64(row * pitch) + col]

@@ -18,6 +18,7 @@ def test_memory_is_used_again_only_when_no_view_of_it_is_left():
 
 
 def test_spare_memory_is_let_go_once_nobody_asks_for_more(monkeypatch):
+    memory.release_spare()
     monkeypatch.setattr(memory, "_PATIENCE", 0.01)
     (held,) = recycled_empty([(9,)])
     recycled_empty([(9,)])
