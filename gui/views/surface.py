@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from algorithms.pipeline import Array
 from gui.views.axes import Axes
+from gui.views.images import Raster
 from gui.views.layer import WEB_IMAGES, Layer, View
 from gui.views.motion import Blank
 from gui.views.theme import theme
@@ -37,6 +38,7 @@ class Surface(QWidget):
         self._paint = paint
         self._setting: object = None
         self._looks: list[object] = []
+        self._rasters: dict[int, tuple[Raster, object]] = {}  # They never change, nor their looks.
         self._underlay: _Underlay | None = None
         self._outgrown = 0  # frames in a row with more steady layers than are kept
 
@@ -93,8 +95,11 @@ class Surface(QWidget):
     def _count_steady(self, layers: Sequence[Layer]) -> int:
         """How many, from the bottom, are known to be as in the last frame?"""
         before, self._looks = self._looks, []
+        known, self._rasters = self._rasters, {}
         for index, layer in enumerate(layers):
-            self._looks.append(_look(layer))
+            self._looks.append(look := known.get(id(layer), (None, None))[1] or _look(layer))
+            if isinstance(layer, Raster):
+                self._rasters[id(layer)] = layer, look
             if index < len(before) and self._looks[index] != before[index]:
                 return index
         return min(len(before), len(layers))
@@ -107,6 +112,7 @@ class Surface(QWidget):
 
     def _forget(self) -> None:
         self._setting, self._looks, self._underlay, self._outgrown = None, [], None, 0
+        self._rasters = {}
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 A row sets an interface beside OpenCV where that can do the job, and else beside the feature's
 first interface. Commands run in this process: `command` times the start. Memory is what Python and
-NumPy allocate. It takes some ten minutes; DETSCOPE_FEATURES=match,trace picks by part of a name.
+NumPy allocate. It takes a quarter hour; DETSCOPE_FEATURES=match,trace picks by part of a name.
 """
 
 import os

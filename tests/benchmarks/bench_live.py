@@ -26,7 +26,7 @@ def measure():
     read, live = Footage.read, app.window.live
 
     def read_at_60_frames_a_second(footage):
-        frame, footage.rate = read(footage), 60
+        frame, footage.video.rate = read(footage), 60
         return frame
 
     Footage.read = read_at_60_frames_a_second

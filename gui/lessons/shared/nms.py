@@ -48,7 +48,8 @@ def _on_picture(caption: str, layers: Sequence[Layer], click: Callable[[Point], 
 
 
 def _class_of(result: Suppression, candidate: int) -> str:
-    several = len(set(result.detections.labels[:100])) > 1
+    first = result.detections.labels[:100]
+    several = (first != first[:1]).any()
     return f"{result.candidates.labels[candidate]} " if several else ""
 
 

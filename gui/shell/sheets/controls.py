@@ -123,7 +123,9 @@ class Menu(Control):
 
     def show_in(self, widget: QWidget) -> None:
         assert isinstance(widget, QComboBox)
-        if list(self.options) != [widget.itemText(index) for index in range(widget.count())]:
+        listed = "\0".join(self.options)  # Asking Qt for 1,000 items takes a fifth of a repaint.
+        if (listed, len(self.options)) != (widget.property("listed"), widget.count()):
+            widget.setProperty("listed", listed)
             widget.clear()
             widget.addItems(self.options)
         widget.setCurrentIndex(self.index)

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -23,7 +23,6 @@ BROWSER_FIELDS = (LAYER, CHANNEL, CELL)
 _FIRST_SHOWN = "c3"  # Deep enough to answer to parts, and fine enough to recognise the picture.
 _STRIP = 0.45  # The width over the height of the small channels, all together.
 _CANDIDATES = 12  # The first channels of the list, of which the clearest is opened.
-_filters = cache(first_filters)
 _layers = Memo[tuple[Array, Array, int]](2)
 
 
@@ -99,13 +98,19 @@ def marked(caption: str, features: Features) -> str:
     return f"{caption} (computed in int8)" if features.precision == INT8 else caption
 
 
-def _first_filters(backbone: str, chosen: int | None, shape: float) -> Canvas:
-    filters = _filters(backbone)
+@lru_cache(maxsize=4)
+def _filter_tiles(backbone: str, shape: float) -> tuple[ContactSheet, tuple[Picture, ...]]:
+    filters = first_filters(backbone)
     grid = ContactSheet(len(filters), shape=shape)
+    return grid, tuple(map(Picture, filters, grid.boxes))
+
+
+def _first_filters(backbone: str, chosen: int | None, shape: float) -> Canvas:
+    grid, tiles = _filter_tiles(backbone, shape)
     return Canvas(
         "filters",
         "The first layer's filters. Click one",
-        *map(Picture, filters, grid.boxes),
+        *tiles,
         Boxes([] if chosen is None else grid.boxes[chosen], "current", width=3),
         extent=grid.extent,
         click=on_box(grid.boxes, lambda tile: (LAYER.to(0), CHANNEL.to(tile))),
